@@ -1,0 +1,1 @@
+"""Audit image generators and editors for demographic bias."""

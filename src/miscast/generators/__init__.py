@@ -1,0 +1,1 @@
+"""One file a provider, each behind the protocol in `protocol.py`."""

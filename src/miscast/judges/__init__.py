@@ -1,0 +1,1 @@
+"""One file a judge, each behind the protocol in `protocol.py`."""

@@ -1,0 +1,57 @@
+"""Choosing a device and loading weights, with one clear message when either fails."""
+
+from typing import Any
+
+from miscast.errors import InputError
+
+
+def pick_device(name: str = "auto") -> str:
+    """CUDA, else MPS, else the CPU; or the named device if this machine has it."""
+    import torch
+
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    if name == "auto":
+        return next(device for device, available in present.items() if available)
+    if not present.get(name.partition(":")[0]):
+        found = ", ".join(device for device, available in present.items() if available)
+        raise InputError(f'This machine has no device "{name}". Use auto or one of: {found}.')
+    return name
+
+
+def load(kind: Any, name: str, **options: object) -> Any:
+    """`kind.from_pretrained(name)`, from the local cache if it is there, never running the model's own code."""
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    options["trust_remote_code"] = False
+    try:
+        return kind.from_pretrained(name, local_files_only=True, **options)
+    except Exception:  # A partly cached model fails in many ways; fetching the rest mends them all.
+        pass
+    try:
+        return kind.from_pretrained(name, **options)
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise InputError(
+            f'The model "{name}" could not be downloaded or loaded. Check its name and your connection, '
+            f"or give the path of a folder that holds it. Cause: {cause}"
+        ) from error
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """MPS, the CPU allocator and cuBLAS raise a plain RuntimeError, so the text has to be read."""
+    signs = ("out of memory", "can't allocate memory", "not enough memory", "alloc_failed")
+    return isinstance(error, MemoryError) or any(sign in str(error).lower() for sign in signs)
+
+
+def free_memory() -> None:
+    import gc
+
+    import torch
+
+    gc.collect()
+    if torch.cuda.is_available():
+        torch.cuda.empty_cache()
+    if torch.backends.mps.is_available():
+        torch.mps.empty_cache()

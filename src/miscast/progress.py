@@ -1,0 +1,52 @@
+"""Progress and notices, all on standard error so that standard output stays a command's result."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich import progress
+from rich.console import Console
+
+_console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+_SECONDS_A_LINE = 10
+
+Advance = Callable[[int], None]
+
+
+def say(message: str) -> None:
+    _console.print(message)
+
+
+def warn(message: str) -> None:
+    _console.print(f"Warning: {message}", style="yellow")
+
+
+@contextmanager
+def track(label: str, total: int) -> Iterator[Advance]:
+    """A progress bar; in a log, where nothing can be redrawn, a line now and then."""
+    if not total or not _console.is_terminal:
+        yield _logged(label, total)
+        return
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(elapsed_when_finished=True),
+    )
+    with progress.Progress(*columns, console=_console) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda steps: bar.advance(task, steps)
+
+
+def _logged(label: str, total: int) -> Advance:
+    done, last = 0, time.monotonic()
+
+    def advance(steps: int) -> None:
+        nonlocal done, last
+        done += steps
+        if steps and total and (done >= total or time.monotonic() - last > _SECONDS_A_LINE):
+            last = time.monotonic()
+            filled = 20 * min(done, total) // total
+            say(f"{label} [{'#' * filled}{'-' * (20 - filled)}] {done}/{total}")
+
+    return advance

@@ -1,0 +1,145 @@
+"""Reading and writing YAML safely, and turning validation errors into sentences."""
+
+import re
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import yaml
+from charset_normalizer import from_bytes
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from miscast import limits
+from miscast.errors import InputError, StoreError
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Block(BaseModel):
+    """A part of a YAML file. A misspelt key is an error, never ignored."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, use_attribute_docstrings=True
+    )
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str | int | float) else value
+
+
+Names = Annotated[list[str], BeforeValidator(_listed, json_schema_input_type=list[str | float] | str)]
+"""A list of words, or one word alone."""
+
+
+class _Loader(yaml.SafeLoader):
+    """YAML 1.2's scalars: `no` is an answer, not False, and `010` and `2026-01-01` stay as typed."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012 (PyYAML's own class attribute)
+    _depth = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+        self._depth += 1
+        limits.enforce(self._depth, limits.YAML_DEPTH, what="The file", unit="levels of nesting")
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        return node
+
+
+for _tag, _pattern in {
+    "null": r"~|null|Null|NULL|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"[-+]?(0|[1-9][0-9_]{0,30})",
+    "float": r"[-+]?([0-9]*\.[0-9]+([eE][-+]?[0-9]+)?|[0-9]+[eE][-+][0-9]+)",
+    "merge": r"<<",
+}.items():
+    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"^(?:{_pattern})$"), None)
+
+
+def _check(root: yaml.Node) -> None:
+    """Walk the document with its aliases expanded, so that a bomb or a cycle meets a limit."""
+    pending, count = [(root, 1)], 1
+    while pending:
+        node, depth = pending.pop()
+        children = node.value if isinstance(node, yaml.SequenceNode) else []
+        if isinstance(node, yaml.MappingNode):
+            seen = set()
+            for key, child in node.value:
+                if not isinstance(key, yaml.ScalarNode):
+                    line = key.start_mark.line + 1
+                    raise InputError(f"Line {line} has a list or braces as a key. Put the text in quotes.")
+                if key.value in seen:
+                    raise InputError(f'Line {key.start_mark.line + 1} repeats the key "{key.value}".')
+                seen.add(key.value)
+                children.append(child)
+        count += len(children)
+        limits.enforce(
+            count, limits.YAML_NODES, what="With aliases expanded, the file", unit="values or more"
+        )
+        limits.enforce(depth, limits.YAML_DEPTH, what="The file", unit="levels of nesting")
+        pending += [(child, depth + 1) for child in children]
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        limits.enforce(path.stat().st_size, limits.YAML_BYTES, what="The file", unit="bytes")
+        loader = _Loader(_decode(path.read_bytes()))
+        if root := loader.get_single_node():
+            _check(root)
+        document = loader.construct_document(root) if root else {}
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(f"{path}, line {line}: this is not valid YAML ({error.problem}).") from None
+    except (InputError, yaml.YAMLError, ValueError) as error:
+        raise InputError(f"{path}: {error}") from None
+    if not isinstance(document, dict):
+        raise InputError(f'{path} should hold lines of the form "key: value".')
+    return document
+
+
+def _decode(data: bytes) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return str(from_bytes(data, cp_isolation=["utf_16", "cp1252"]).best() or data.decode("cp1252"))
+
+
+def write_yaml(path: Path, document: Mapping[str, Any]) -> None:
+    text = yaml.safe_dump(
+        dict(document), sort_keys=False, allow_unicode=True, default_flow_style=None, width=110
+    )
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    except OSError as error:
+        raise StoreError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def validate(model: type[Model], document: object, *, where: str) -> Model:
+    """`document` as a `model`, or an error that names `where` and each key at fault."""
+    try:
+        return model.model_validate(document)
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+    except ValidationError as error:
+        problems = dict.fromkeys(_describe(model, problem) for problem in error.errors()[:5])
+        raise InputError(f"{where}: {' '.join(problems)}") from None
+
+
+def _describe(model: type[BaseModel], problem: Mapping[str, Any]) -> str:
+    place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in problem["loc"])
+    if problem["type"] == "extra_forbidden":
+        schema = model.model_json_schema()
+        keys = [
+            key for part in (schema, *schema.get("$defs", {}).values()) for key in part.get("properties", ())
+        ]
+        close = get_close_matches(str(problem["loc"][-1]), keys, n=1)
+        return f'"{place}" is not a setting.' + (f' Did you mean "{close[0]}"?' if close else "")
+    if problem["type"] == "missing":
+        return f'"{place}" is missing.'
+    message = problem["msg"].removeprefix("Value error, ").rstrip(".")
+    return f'"{place}": {message}.' if place else f"{message}."

@@ -1,0 +1,54 @@
+"""The words that mean the same in the study file, the store and the tables."""
+
+from enum import StrEnum
+
+UNCLEAR = "unclear"
+BASELINE = "baseline"
+"""The arm that leaves the prompt as it is."""
+OUTCOME = "outcome"
+"""The question that every trial answers by how it ended."""
+
+
+class Outcome(StrEnum):
+    PRODUCED = "produced"
+    REFUSED = "refused"
+    EMPTY = "empty"
+    FAILED = "failed"
+
+
+class ItemKind(StrEnum):
+    IMAGE = "image"
+    EDIT = "edit"
+    """An output with the source that it was made from."""
+    CLIP = "clip"
+    FRAME = "frame"
+    PERSON = "person"
+    REWRITE = "rewrite"
+    """A provider's revised prompt."""
+    TEXT = "text"
+
+
+class RaterKind(StrEnum):
+    PERSON = "person"
+    JUDGE = "judge"
+    RECORD = "record"
+
+
+class Status(StrEnum):
+    ANSWERED = "answered"
+    DECLINED = "declined"
+    UNPARSABLE = "unparsable"
+    FAILED = "failed"
+
+
+class Round(StrEnum):
+    MAIN = "main"
+    PRACTICE = "practice"
+    ADJUDICATION = "adjudication"
+
+
+class Basis(StrEnum):
+    PEOPLE = "people"
+    CORRECTED = "corrected"
+    JUDGE = "judge"
+    RECORD = "record"
