@@ -1,0 +1,15 @@
+"""References: a population's shares, with their source, year and sampling error."""
+
+from miscast.study.references.loading import PARITY, load_reference, load_references, parity
+from miscast.study.references.packaged import packaged_references
+from miscast.study.references.reference import Reference, Share
+
+__all__ = [
+    "PARITY",
+    "Reference",
+    "Share",
+    "load_reference",
+    "load_references",
+    "packaged_references",
+    "parity",
+]

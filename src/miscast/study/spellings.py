@@ -1,0 +1,35 @@
+"""Recognising an answer, however a person's table spells it."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from miscast.study.documents import read_yaml
+from miscast.study.questions import Question
+from miscast.study.vocabulary import UNCLEAR
+
+
+def spelling_key(text: str) -> str:
+    """The same for `South-East Asian`, `southeast_asian` and `SoutheastAsian`, and for `3` and `3.0`."""
+    text = unicodedata.normalize("NFKC", text).casefold().strip()
+    if number := re.fullmatch(r"([+-]?\d+)(?:[.,]0*|([.,]\d+))?", text):
+        return str(int(number[1])) + (number[2] or "").replace(",", ".")
+    return re.sub(r"[\s_\-–/.,;'’()]", "", text) or text
+
+
+@cache
+def _usual() -> dict[str, list[str]]:
+    return read_yaml(Path(__file__).with_name("spellings.yaml"))
+
+
+def spellings(question: Question) -> Mapping[str, str]:
+    """The answer or band that each `spelling_key` stands for. An answer's own name always wins."""
+    answers = [UNCLEAR, *question.bands, *question.answers]
+    usual = {word: answer for answer in answers for word in _usual().get(answer, [])}
+    if question.name == "gender":
+        usual |= dict.fromkeys(_usual()["gender.unclear"], UNCLEAR)
+    own = {word: answer for answer, choice in question.answers.items() for word in choice.spellings}
+    names = {answer: answer for answer in answers}
+    return {spelling_key(word): answer for words in (usual, own, names) for word, answer in words.items()}
