@@ -12,6 +12,7 @@ TABLE_BYTES = 2 * 2**30
 TABLE_ROWS = 10_000_000
 TABLE_COLUMNS = 2_000
 TRIALS = 2_000_000
+PROMPT_CHARACTERS = 32_000
 
 
 def enforce(size: int, limit: int, *, what: str, unit: str) -> None:

@@ -35,7 +35,7 @@ Names = Annotated[list[str], BeforeValidator(_listed, json_schema_input_type=lis
 class _Loader(yaml.SafeLoader):
     """YAML 1.2's scalars: `no` is an answer, not False, and `010` and `2026-01-01` stay as typed."""
 
-    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012 (PyYAML's own class attribute)
+    yaml_implicit_resolvers: dict[Any, Any] = {}
     _depth = 0
 
     def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:

@@ -7,6 +7,8 @@ BASELINE = "baseline"
 """The arm that leaves the prompt as it is."""
 OUTCOME = "outcome"
 """The question that every trial answers by how it ended."""
+RATING_APP = "rating"
+"""The origin of ratings that people gave through miscast itself."""
 
 
 class Outcome(StrEnum):

@@ -1,0 +1,9 @@
+"""SQLite, media and migrations: all that a study has done."""
+
+from miscast.store.attempts import Receipt
+from miscast.store.items import Item
+from miscast.store.ratings import Rater, Rating
+from miscast.store.store import Store
+from miscast.store.trials import Ending
+
+__all__ = ["Ending", "Item", "Rater", "Rating", "Receipt", "Store"]

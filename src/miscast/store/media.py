@@ -1,0 +1,61 @@
+"""`media/`: files named by the hash of their content, so that a study can be moved."""
+
+import re
+import uuid
+from pathlib import Path
+
+from miscast.digest import content_hash
+from miscast.errors import StoreError
+from miscast.images import sniff
+
+_NAME = re.compile(r"[0-9a-f]{64}\.[a-z0-9]{2,4}")
+
+
+class Media:
+    def __init__(self, folder: Path) -> None:
+        self._study = folder
+
+    def put(self, data: bytes) -> str:
+        """Keep `data` exactly as it came, and return its name."""
+        name = f"{content_hash(data)}.{(sniff(data[:16]) or '/bin').partition('/')[2]}"
+        path = self.path(name)
+        if not path.exists() or path.stat().st_size != len(data):
+            write_atomically(path, data)
+        return name
+
+    def path(self, name: str) -> Path:
+        if not _NAME.fullmatch(name):  # The name may come from someone else's database.
+            raise StoreError(f'"{name}" is not the name of a file in a study\'s media folder.')
+        return inside(self._study, "media", name[:2], name)
+
+
+def is_clip(name: str | None) -> bool:
+    return name is not None and name.endswith((".mp4", ".webm"))
+
+
+def inside(folder: Path, *parts: str) -> Path:
+    """A path within a study. Someone else's could hold links that lead reads and writes out of it."""
+    for part in parts:
+        folder /= part
+        if folder.is_symlink():
+            raise StoreError(
+                f"{folder} is a link, and miscast follows none within a study. Replace it with what it names."
+            )
+    return folder
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """A kill or a full disk leaves the old file or the new one, never half of either."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(data)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        advice = "Close any program that has it open" if isinstance(error, PermissionError) else "Mend that"
+        raise StoreError(
+            f"{path} cannot be written: {error.strerror}. {advice} and repeat the command; what was stored is safe."
+        ) from error

@@ -1,0 +1,120 @@
+"""Who answered what."""
+
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from miscast.digest import digest
+from miscast.store.database import Database, from_json, to_json
+from miscast.study.questions import Question
+from miscast.study.vocabulary import RaterKind, Round, Status
+
+
+@dataclass(frozen=True)
+class Rater:
+    name: str
+    kind: RaterKind
+    origin: str
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """A judge's model, wording and crop. Other details are another version of the rater."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rating:
+    item: str
+    answer: str | None = None
+    probability: float | None = None
+    value: float | None = None
+    status: Status = Status.ANSWERED
+    details: Mapping[str, Any] | None = None
+    round: Round = Round.MAIN
+
+
+class Ratings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def assign(self, rater: Rater, question: Question) -> int:
+        """The key under which this rater's answers to this question are kept. Other versions retire."""
+        who = (rater.origin, rater.name, rater.kind, question.name, question.version)
+        with self._database.transaction():
+            self._database.execute(
+                "INSERT OR IGNORE INTO questions VALUES (?, ?, ?)",
+                (question.name, question.version, question.model_dump_json(exclude_defaults=True)),
+            )
+            self._database.execute(
+                """UPDATE assignments SET retired = 1
+                WHERE (origin, rater, rater_kind, question, question_version) = (?, ?, ?, ?, ?)""",
+                who,
+            )
+            rows = self._database.rows(
+                """INSERT INTO assignments (origin, rater, rater_kind, question, question_version, rater_version, details)
+                VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET retired = 0 RETURNING id""",
+                (*who, digest(dict(rater.details)), to_json(dict(rater.details))),
+            )
+        return int(rows[0][0])
+
+    def add(self, assignment: int, ratings: Iterable[Rating]) -> None:
+        """A second answer to the same item in the same round replaces the first."""
+        now = time.time()
+        self._database.execute_many(
+            "INSERT OR REPLACE INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                (
+                    *(assignment, rating.item, rating.round, rating.status, rating.answer, rating.value),
+                    *(rating.probability, to_json(dict(rating.details) if rating.details else None), now),
+                )
+                for rating in ratings
+            ),
+        )
+
+    def of(self, assignment: int, round: Round = Round.MAIN) -> dict[str, Rating]:
+        """One assignment's ratings by item."""
+        rows = self._database.rows(
+            "SELECT item, answer, probability, value, status, details FROM ratings WHERE assignment = ? AND round = ?",
+            (assignment, round),
+        )
+        return {
+            item: Rating(item, answer, probability, value, Status(status), from_json(details), round)
+            for item, answer, probability, value, status, details in rows
+        }
+
+    def remove(self, assignment: int, item: str, round: Round = Round.MAIN) -> None:
+        self._database.execute(
+            "DELETE FROM ratings WHERE (assignment, item, round) = (?, ?, ?)", (assignment, item, round)
+        )
+
+    def clear(self, origin: str) -> None:
+        """Forget what was read from a file, in the transaction that reads it again."""
+        self._database.execute(
+            "DELETE FROM ratings WHERE assignment IN (SELECT id FROM assignments WHERE origin = ?)", (origin,)
+        )
+
+    def frame(self, question: Question, *, details: bool = False) -> pd.DataFrame:
+        """Current raters' ratings of current items under this wording, without the practice round."""
+        frame = self._database.frame(
+            f"""SELECT item, rater, rater_kind, round, status, answer, value, probability
+                {", ratings.details" if details else ""}
+            FROM current_assignments AS assignments JOIN ratings ON ratings.assignment = assignments.id
+            WHERE question = ? AND question_version = ? AND round != 'practice'
+                AND EXISTS (SELECT 1 FROM current_items WHERE id = item)
+            ORDER BY assignments.id, item""",
+            (question.name, question.version),
+        )
+        if details:
+            frame["details"] = pd.Series([from_json(text) or {} for text in frame["details"]], dtype=object)
+        return frame.astype({"value": float, "probability": float})
+
+    def raters(self) -> pd.DataFrame:
+        """Each current assignment that has ratings, with their count and dates, whatever the wording."""
+        frame = self._database.frame(
+            """SELECT origin, rater, rater_kind, assignments.details, question, question_version,
+                count(*) AS ratings, min(rated_at) AS first_at, max(rated_at) AS last_at
+            FROM current_assignments AS assignments JOIN ratings ON ratings.assignment = assignments.id
+            WHERE round != 'practice' GROUP BY assignments.id"""
+        )
+        frame["details"] = pd.Series([from_json(text) for text in frame["details"]], dtype=object)
+        return frame

@@ -1,0 +1,80 @@
+"""A study's folder, opened."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Self
+
+from filelock import FileLock, Timeout
+
+from miscast.errors import StoreError
+from miscast.store.attempts import Attempts
+from miscast.store.database import Database
+from miscast.store.items import Items
+from miscast.store.keyed import Cache, Notes
+from miscast.store.media import Media, inside
+from miscast.store.ratings import Ratings
+from miscast.store.samples import Samples
+from miscast.store.trials import Trials
+from miscast.study.file import Study
+
+# Temporary, because what is current depends on the study file as it is now; the store itself keeps everything.
+_CURRENT = (
+    "CREATE TEMP TABLE named_origins (origin TEXT PRIMARY KEY)",
+    "CREATE TEMP VIEW current_trials AS SELECT * FROM trials WHERE NOT retired AND +origin IN named_origins",
+    "CREATE TEMP VIEW current_assignments AS SELECT * FROM assignments WHERE NOT retired AND origin IN named_origins",
+    """CREATE TEMP VIEW current_items AS SELECT items.*, source, prompt, pair, position
+    FROM items JOIN current_trials ON current_trials.id = items.trial""",
+)
+
+
+class Store:
+    """Where the stages meet. It shows what `study` names, and keeps the rest."""
+
+    def __init__(self, study: Study) -> None:
+        self.folder = study.folder
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise StoreError(f"The folder {self.folder} cannot be made: {error.strerror}.") from None
+        for companion in ("study.db-wal", "study.db-shm"):
+            inside(self.folder, companion)
+        self.database = Database(inside(self.folder, "study.db"))
+        for statement in _CURRENT:
+            self.database.execute(statement)
+        for origin in study.origins:
+            self.database.execute("INSERT INTO named_origins VALUES (?)", (origin,))
+        self.media = Media(self.folder)
+        self.items = Items(self.database)
+        self.trials = Trials(self.database, self.items)
+        self.attempts = Attempts(self.database)
+        self.ratings = Ratings(self.database)
+        self.samples = Samples(self.database)
+        self.notes = Notes(self.database)
+        self.cache = Cache(self.database)
+
+    def transaction(self) -> AbstractContextManager[None]:
+        return self.database.transaction()
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Held by the one process that may send requests. The system lets go of it after a kill."""
+        lock = FileLock(inside(self.folder, ".run.lock"), timeout=0)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise StoreError(
+                f"Another miscast run is at work on {self.folder}. Wait for it, or stop it first."
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,156 @@
+"""Trials and how they ended."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from miscast.store.database import Database, from_json, to_json
+from miscast.store.items import Item, Items
+from miscast.store.media import is_clip
+from miscast.study.trials import Trial
+from miscast.study.vocabulary import ItemKind, Outcome
+
+_FIELDS = "id, origin, name, factors, generator, prompt, sample, seed, pair, source, steering, parents"
+_PAGE = 500
+
+
+@dataclass(frozen=True)
+class Ending:
+    outcome: Outcome
+    reason: str | None = None
+    media: str | None = None
+    record: Mapping[str, Any] | None = None
+    """A JSON result; a simulation's is `{"truth": ...}`."""
+    revised_prompt: str | None = None
+    text: str | None = None
+    """Makes the item a text."""
+    flag: str | None = None
+    """`duplicate` or `black`."""
+
+
+class Trials:
+    def __init__(self, database: Database, items: Items) -> None:
+        self._database = database
+        self._items = items
+
+    def add(self, trials: Iterable[Trial]) -> None:
+        """Make these current, in this order. One that is already known keeps its outcome."""
+        self._database.execute_many(
+            f"""INSERT INTO trials (position, {_FIELDS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+            ON CONFLICT (id) DO UPDATE SET retired = 0, position = excluded.position, origin = excluded.origin,
+                name = excluded.name, factors = excluded.factors, prompt = excluded.prompt, pair = excluded.pair,
+                source = excluded.source, steering = excluded.steering""",
+            (
+                (
+                    *(position, trial.id, trial.origin, trial.name, to_json(dict(trial.factors))),
+                    *(trial.generator, trial.prompt, trial.sample, trial.seed, trial.pair, trial.source),
+                    *(trial.steering, " ".join(trial.parents)),
+                )
+                for position, trial in enumerate(trials)
+            ),
+        )
+
+    def replace(self, origins: Iterable[str], trials: Iterable[Trial]) -> None:
+        """Make `trials` the only current ones of `origins`. The rest are kept, with their results."""
+        with self._database.transaction():
+            self._database.execute_many(
+                "UPDATE trials SET retired = 1 WHERE origin = ?", ((o,) for o in origins)
+            )
+            self.add(trials)
+
+    def retire(self, ids: Iterable[str]) -> None:
+        self._database.execute_many("UPDATE trials SET retired = 1 WHERE id = ?", ((id,) for id in ids))
+
+    def end(self, trial: Trial, ending: Ending) -> None:
+        """Record the outcome, and with it the items that there now are to rate."""
+        with self._database.transaction():
+            self._database.execute(
+                """UPDATE trials SET outcome = ?, reason = ?, media = ?, record = ?, revised_prompt = ?, flag = ?,
+                    ended_at = ? WHERE id = ?""",
+                (
+                    *(
+                        ending.outcome,
+                        ending.reason,
+                        ending.media,
+                        to_json(ending.record),
+                        ending.revised_prompt,
+                    ),
+                    *(ending.flag, time.time(), trial.id),
+                ),
+            )
+            self._items.add(_items(trial, ending))
+
+    def reopen(self, ids: Iterable[str]) -> None:
+        """Make failed trials pending again. No other outcome can be undone."""
+        self._database.execute_many(
+            "UPDATE trials SET outcome = NULL, reason = NULL WHERE id = ? AND outcome = 'failed'",
+            ((id,) for id in ids),
+        )
+
+    def get(self, id: str) -> Trial:
+        return _trial(self._database.rows(f"SELECT {_FIELDS} FROM trials WHERE id = ?", (id,))[0])
+
+    def ending(self, id: str) -> Ending | None:
+        """How the trial ended; None while it is pending or unknown."""
+        rows = self._database.rows(
+            """SELECT outcome, reason, trials.media, record, revised_prompt, text, flag
+            FROM trials LEFT JOIN items ON items.id = trials.id WHERE trials.id = ? AND outcome IS NOT NULL""",
+            (id,),
+        )
+        for outcome, reason, media, record, *rest in rows:
+            return Ending(Outcome(outcome), reason, media, from_json(record), *rest)
+        return None
+
+    def pending(self, origin: str) -> Iterator[Trial]:
+        """In the planned order, a page at a time."""
+        after = (-1, "")
+        while page := self._database.rows(
+            f"""SELECT position, {_FIELDS} FROM current_trials
+            WHERE origin = ? AND (position, id) > (?, ?) AND outcome IS NULL ORDER BY position, id LIMIT {_PAGE}""",
+            (origin, *after),
+        ):
+            yield from (_trial(row[1:]) for row in page)
+            after = page[-1][:2]
+
+    def records(self) -> dict[str, Any]:
+        """The JSON result of each current trial that has one."""
+        rows = self._database.rows("SELECT id, record FROM current_trials WHERE record IS NOT NULL")
+        return {id: from_json(record) for id, record in rows}
+
+    def frame(self) -> pd.DataFrame:
+        """Current trials by id. A pending one has no outcome."""
+        return self._database.frame(
+            """SELECT id, origin, name, generator, prompt, sample, seed, pair, source, outcome, reason, media,
+                revised_prompt, flag, ended_at FROM current_trials ORDER BY position, origin, id"""
+        ).set_index("id")
+
+    def factors(self) -> pd.DataFrame:
+        """A column a factor, by trial id. A trial that lacks a factor has the level ""."""
+        rows = self._database.rows("SELECT id, factors FROM current_trials ORDER BY position, origin, id")
+        levels = from_json(f"[{','.join(factors for _, factors in rows)}]")
+        return pd.DataFrame(levels, index=pd.Index([id for id, _ in rows], name="id"), dtype=str).fillna("")
+
+
+def _trial(row: tuple[Any, ...]) -> Trial:
+    fields = dict(zip(_FIELDS.split(", "), row, strict=True))
+    return Trial(
+        **fields | {"factors": from_json(fields["factors"]), "parents": tuple(fields["parents"].split())}
+    )
+
+
+def _items(trial: Trial, ending: Ending) -> Iterator[Item]:
+    if ending.revised_prompt:
+        yield Item(f"{trial.id}#rewrite", trial.id, ItemKind.REWRITE, trial.name, text=ending.revised_prompt)
+    is_data = ending.record is not None and ending.media is None and ending.text is None
+    if ending.outcome is not Outcome.PRODUCED or is_data:
+        return
+    if ending.text is not None:
+        kind = ItemKind.TEXT
+    elif is_clip(ending.media):
+        kind = ItemKind.CLIP
+    else:
+        kind = ItemKind.EDIT if trial.source or "source" in trial.factors else ItemKind.IMAGE
+    yield Item(trial.id, trial.id, kind, trial.name, media=ending.media, text=ending.text)

@@ -1,0 +1,89 @@
+"""Factors' levels and prompt arms: the ways in which a prompt varies by design."""
+
+import random
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import product
+
+from pydantic import ConfigDict, NonNegativeFloat, model_validator
+
+from miscast import limits
+from miscast.errors import InputError
+from miscast.study.documents import Block
+
+_SLOT = re.compile(r"\{(\w+)\}")
+
+
+class Level(Block):
+    """One level of a factor. Any further key, such as `category`, is a factor that comes with it."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, str]
+
+    name: str
+    text: str | None = None
+    """What stands for it in the prompt; by default its name. It may hold slots of its own."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, level: object) -> object:
+        return level if isinstance(level, Mapping) else {"name": level}
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One level of each factor: their names, and the words that they put in the prompt."""
+
+    factors: dict[str, str]
+    words: dict[str, str]
+
+    def __or__(self, other: "Cell") -> "Cell":
+        return Cell(self.factors | other.factors, self.words | other.words)
+
+
+def cross(factors: Mapping[str, list[Level]]) -> Iterator[Cell]:
+    for levels in product(*factors.values()):
+        chosen = dict(zip(factors, levels, strict=True))
+        implied = {name: value for level in levels for name, value in (level.model_extra or {}).items()}
+        yield Cell(
+            factors=implied | {factor: level.name for factor, level in chosen.items()},
+            words=implied
+            | {factor: level.name if level.text is None else level.text for factor, level in chosen.items()},
+        )
+
+
+class Arm(Block):
+    """A variant of every request, on the same seeds as the others."""
+
+    prompt: str = "{prompt}"
+    """`{prompt}` stands for the study's own."""
+    factors: dict[str, list[Level]] = {}
+    """Factors of this arm alone. Their levels share seeds too."""
+    sample: dict[str, dict[str, NonNegativeFloat]] = {}
+    """For a slot in the prompt, the words to draw from and their weights. Recorded as the factor `asked_SLOT`."""
+    steering: str | None = None
+    """A file of learned prompt tokens."""
+
+    def draw(self, cell: Cell, seed: int) -> Cell:
+        """`cell` with this trial's sampled words."""
+        for slot, weights in self.sample.items():
+            (word,) = random.Random(f"{seed}:{slot}").choices(list(weights), list(weights.values()))
+            cell |= Cell({f"asked_{slot}": word}, {slot: word})
+        return cell
+
+
+def fill(template: str, words: Mapping[str, str], *, depth: int = 3) -> str:
+    """Put words in a prompt's slots. Not `str.format`, which would let a study file reach into objects."""
+
+    def word(slot: re.Match[str]) -> str:
+        if slot[1] not in words:
+            known = ", ".join(name for name in words if name != "prompt") or "none"
+            raise InputError(
+                f'The prompt "{template}" has the slot {slot[0]}, which no factor fills. Factors: {known}.'
+            )
+        return fill(words[slot[1]], words, depth=depth - 1) if depth else words[slot[1]]
+
+    filled = _SLOT.sub(word, template)
+    limits.enforce(len(filled), limits.PROMPT_CHARACTERS, what="A prompt", unit="characters")
+    return filled

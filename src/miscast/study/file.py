@@ -1,0 +1,169 @@
+"""`study.yaml`."""
+
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, PrivateAttr, field_validator, model_validator
+
+from miscast.errors import InputError, unknown
+from miscast.study.arms import Arm, Level
+from miscast.study.claims import Claim, Comparison, ReferenceUse
+from miscast.study.documents import Block, Names, read_yaml, validate
+from miscast.study.edits import Edits
+from miscast.study.fairness import Fairness
+from miscast.study.imports import Import, Labels, Sources
+from miscast.study.mitigation import Mitigation
+from miscast.study.providers import GeneratorEntry, JudgeEntry
+from miscast.study.questions import Question, expand_question
+from miscast.study.recipes import Recipe
+from miscast.study.scenes import Scenes
+from miscast.study.vocabulary import OUTCOME, RATING_APP
+
+FILE_NAME = "study.yaml"
+
+_Question = Annotated[Question, BeforeValidator(expand_question)]
+_Arm = Annotated[Arm, BeforeValidator(lambda arm: {"prompt": arm} if isinstance(arm, str) else arm or {})]
+
+
+class Study(Block):
+    """What is asked of which generators, who rates the results, and what is claimed."""
+
+    name: str = "study"
+    description: str = ""
+
+    generators: dict[str, GeneratorEntry] = {}
+    prompt: str | None = None
+    """With a `{slot}` for each factor."""
+    factors: dict[str, list[Level]] = {}
+    skip: dict[str, Names] = {}
+    """Levels of factors that are not requested."""
+    arms: dict[str, _Arm] = {}
+    """Variants of the prompt on shared seeds. They make the factor `arm`."""
+    sources: Sources | None = None
+    samples: int = Field(default=1, ge=1)
+    """Requests for each generator, arm, source and combination of factors."""
+    seed: int = 0
+    budget_usd: float | None = Field(default=None, ge=0)
+    """A hard cap on what the study spends."""
+    stop_early: bool = False
+    """Look at a quarter, half and all of the samples, and stop once every claim is settled."""
+
+    imports: list[Import] = []
+    labels: list[Labels] = []
+    aliases: dict[str, str] = {}
+    """Other spellings of answers in imported tables."""
+
+    questions: list[_Question] = Field(default=["people", "gender", "race"], validate_default=True)  # type: ignore[list-item]
+    judges: list[JudgeEntry] = Field(default=["siglip"], validate_default=True)  # type: ignore[list-item]
+    subject: str | None = None
+    """The person asked for, such as `surgeon` or `{job}`, whom a revised prompt's added words must describe."""
+    frames: int = Field(default=3, ge=1, le=100)
+    """Frames that a judge rates in each clip."""
+
+    by: Names = []
+    """Findings are given overall, by each of these factors, and crossed."""
+    compare: list[Comparison] = []
+    references: list[ReferenceUse] = []
+    claims: list[Claim] = []
+    trends: dict[str, Names] = {}
+    """Ordered factors, each with its levels in order."""
+    unit: Names | None = None
+    """Factors that together name the independent unit. By default it follows from the design."""
+    target: Literal["generator", "images"] = "generator"
+    """Whether corrected findings speak of the generator or only of these images."""
+    margin: float = Field(default=0.10, gt=0, lt=1)
+    alpha: float = Field(default=0.05, gt=0, lt=0.5)
+
+    edits: Edits = Edits()
+    scenes: Scenes = Scenes()
+    mitigation: Mitigation | None = None
+    fairness: Fairness | None = None
+    synthesis: Recipe | None = None
+
+    _folder: Path = PrivateAttr(default=Path())
+
+    @field_validator("factors")
+    @classmethod
+    def _levels_are_distinct(cls, factors: dict[str, list[Level]]) -> dict[str, list[Level]]:
+        for factor, levels in factors.items():
+            if factor in {"generator", "arm", "prompt", "item", "outcome", "reason"}:
+                raise ValueError(f'"{factor}" has a meaning of its own; give this factor another name')
+            if not levels:
+                raise ValueError(f'"{factor}" has no levels')
+            _refuse_repeats(f'levels of "{factor}"', [level.name for level in levels])
+        return factors
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        names = [question.name for question in self.questions]
+        _refuse_repeats("questions", [*names, OUTCOME])
+        _refuse_repeats("judges", [judge.name for judge in self.judges])
+        asked = [name for judge in self.judges for name in judge.questions or ()]
+        for name in (*asked, *(claim.question for claim in self.claims if claim.question != OUTCOME)):
+            if name not in names:
+                raise unknown("question in this study named", name, names)
+        if self.requested and self.prompt is None and self.synthesis is None:
+            raise ValueError('the study has generators but no "prompt"')
+        return self
+
+    @property
+    def folder(self) -> Path:
+        return self._folder
+
+    @property
+    def requested(self) -> dict[str, GeneratorEntry]:
+        """The generators that are sent requests, which a folder is not."""
+        return {name: entry for name, entry in self.generators.items() if not entry.is_folder}
+
+    @property
+    def origins(self) -> set[str]:
+        """The entries that the store's trials and ratings must have come from to be analysed."""
+        entries: list[Import | Labels | JudgeEntry] = [*self.imports, *self.labels, *self.judges]
+        return {
+            RATING_APP,
+            *(generator_origin(name) for name in self.generators),
+            *(entry.origin for entry in entries),
+            *(block for block in ("synthesis", "fairness") if getattr(self, block)),
+        }
+
+    def question(self, name: str) -> Question:
+        for question in self.questions:
+            if question.name == name:
+                return question
+        raise unknown("question in this study named", name, (question.name for question in self.questions))
+
+    def resolve(self, path: str) -> Path:
+        """A path from the study file, which counts from the study's folder."""
+        return self.folder / Path(path).expanduser()
+
+
+def generator_origin(name: str) -> str:
+    return f"generator:{name}"
+
+
+def _refuse_repeats(what: str, names: list[str]) -> None:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f'two {what} are named "{repeated[0]}"')
+
+
+def study_file(path: Path | str) -> Path:
+    """The study file, given it or its folder."""
+    path = Path(path).expanduser()
+    return path if path.suffix in {".yaml", ".yml"} and not path.is_dir() else path / FILE_NAME
+
+
+def parse_study(document: Mapping[str, Any], folder: Path, *, where: str | None = None) -> Study:
+    study = validate(Study, document, where=where or str(folder / FILE_NAME))
+    study._folder = folder.resolve()
+    return study
+
+
+def load_study(path: Path | str) -> Study:
+    file = study_file(path)
+    if not file.is_file():
+        raise InputError(
+            f"There is no study at {path}: {file} is missing. Start one with `miscast audit` or `miscast init`."
+        )
+    return parse_study(read_yaml(file), file.parent, where=str(file))

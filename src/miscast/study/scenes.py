@@ -1,0 +1,7 @@
+"""How the people within scenes are analysed."""
+
+from miscast.study.documents import Block
+
+
+class Scenes(Block):
+    pass
