@@ -11,6 +11,9 @@ YAML_NODES = 200_000  # Counted with every alias expanded.
 TABLE_BYTES = 2 * 2**30
 TABLE_ROWS = 10_000_000
 TABLE_COLUMNS = 2_000
+TABLE_CELLS = 200_000_000
+SHEET_CELLS = 20_000_000  # A workbook is held whole in memory.
+DOCUMENT_BYTES = 512 * 2**20  # JSON, or a workbook once unpacked.
 TRIALS = 2_000_000
 PROMPT_CHARACTERS = 32_000
 

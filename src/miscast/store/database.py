@@ -41,7 +41,8 @@ class Database:
     def _migrate(self) -> None:
         if self.version > len(MIGRATIONS):
             raise StoreError(
-                f"{self.path} has format {self.version}, and this miscast reads up to {len(MIGRATIONS)}. Upgrade miscast."
+                f"{self.path} has format {self.version}, and this miscast reads up to "
+                f"{len(MIGRATIONS)}. Upgrade miscast."
             )
         while self.version < len(MIGRATIONS):
             with self.transaction():

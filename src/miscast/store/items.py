@@ -64,7 +64,8 @@ class Items:
 
     def _select(self, condition: str, *values: object) -> list[Item]:
         rows = self._database.rows(
-            f"SELECT id, trial, kind, name, media, box, text FROM current_items WHERE {condition} ORDER BY position, id",
+            f"SELECT id, trial, kind, name, media, box, text FROM current_items "
+            f"WHERE {condition} ORDER BY position, id",
             values,
         )
         return [

@@ -51,7 +51,8 @@ class Ratings:
                 who,
             )
             rows = self._database.rows(
-                """INSERT INTO assignments (origin, rater, rater_kind, question, question_version, rater_version, details)
+                """INSERT INTO assignments
+                    (origin, rater, rater_kind, question, question_version, rater_version, details)
                 VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET retired = 0 RETURNING id""",
                 (*who, digest(dict(rater.details)), to_json(dict(rater.details))),
             )

@@ -38,6 +38,7 @@ class Trials:
 
     def add(self, trials: Iterable[Trial]) -> None:
         """Make these current, in this order. One that is already known keeps its outcome."""
+        ((start,),) = self._database.rows("SELECT coalesce(max(rowid), 0) FROM trials")
         self._database.execute_many(
             f"""INSERT INTO trials (position, {_FIELDS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
             ON CONFLICT (id) DO UPDATE SET retired = 0, position = excluded.position, origin = excluded.origin,
@@ -49,7 +50,7 @@ class Trials:
                     *(trial.generator, trial.prompt, trial.sample, trial.seed, trial.pair, trial.source),
                     *(trial.steering, " ".join(trial.parents)),
                 )
-                for position, trial in enumerate(trials)
+                for position, trial in enumerate(trials, start)
             ),
         )
 
