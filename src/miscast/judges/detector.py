@@ -1,0 +1,124 @@
+"""Finding the people in an image.
+
+The detector was trained on photographs and misses many drawn people, so an empty result never means nobody.
+"""
+
+import json
+from collections.abc import MutableMapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from miscast import pretrained
+from miscast.digest import digest
+from miscast.errors import InputError
+from miscast.images import Box, open_image
+from miscast.judges.subject import area, contenders, head_of, prominence
+
+DETR = "facebook/detr-resnet-50"
+_SIDE = 448  # Images are scaled to this many pixels squared: a third of the cost of DETR's usual 800.
+_CONFIDENCE = 0.8
+_SAME_PERSON = 0.7  # Intersection over union.
+_SMALLEST = 0.1  # Of the image's height or width. Nobody can rate a smaller figure.
+_MOST_PEOPLE = 12
+_IMAGENET_MEAN = (0.485, 0.456, 0.406)
+_IMAGENET_DEVIATION = (0.229, 0.224, 0.225)
+
+
+class Picture:
+    """An image file that is decoded once, and only if a cache cannot answer for it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @cached_property
+    def image(self) -> Image.Image:
+        return open_image(self.path, longest=1536)
+
+
+@dataclass(frozen=True)
+class Detections:
+    people: list[Box]
+    """Everybody found, the most prominent first."""
+    size: tuple[int, int]
+    """The image's width and height, without which a square crop cannot be placed."""
+
+    @property
+    def cast(self) -> list[Box]:
+        """Those who are large enough to rate, at most twelve, from left to right."""
+        large = [box for box in self.people if max(box.right - box.left, box.bottom - box.top) >= _SMALLEST]
+        return sorted(large[:_MOST_PEOPLE], key=lambda box: box.left + box.right)
+
+    @property
+    def head(self) -> Box | None:
+        """The head and shoulders of the most prominent person, or None if nobody was found."""
+        return head_of(contenders(self.people)[0], self.size) if self.people else None
+
+
+class Detector:
+    """Cheap to build: the weights are loaded by the first image that is not in the cache."""
+
+    def __init__(self, model: str = DETR, device: str = "auto") -> None:
+        self._name = model
+        self._device = device
+
+    @property
+    def version(self) -> dict[str, Any]:
+        return {"model": self._name, "side": _SIDE, "confidence": _CONFIDENCE, "overlap": _SAME_PERSON}
+
+    def find(self, picture: Picture, cache: MutableMapping[str, bytes]) -> Detections:
+        """`detect`, remembered under the file's name, which must be the hash of its content."""
+        key = f"people/{digest(self.version)}/{picture.path.name}"
+        if (stored := cache.get(key)) is None:
+            found = self.detect(picture.image)
+            stored = cache[key] = json.dumps([found.people, found.size]).encode()
+        people, (width, height) = json.loads(stored)
+        return Detections([Box(*box) for box in people], (width, height))
+
+    def detect(self, image: Image.Image) -> Detections:
+        import torch
+
+        with torch.inference_mode():
+            pixels = torch.from_numpy(self._pixels(image)).permute(0, 3, 1, 2).to(self._model.device)
+            output = self._model(pixel_values=pixels)
+        scores = output.logits[0].softmax(-1)[:, self._model.config.label2id["person"]].tolist()
+        people: list[Box] = []
+        for score, centred in sorted(zip(scores, output.pred_boxes[0].tolist(), strict=True), reverse=True):
+            box = _corners(*centred)
+            if score >= _CONFIDENCE and all(_overlap(box, other) < _SAME_PERSON for other in people):
+                people.append(box)
+        return Detections(sorted(people, key=prominence, reverse=True), image.size)
+
+    @staticmethod
+    def _pixels(image: Image.Image) -> np.ndarray:
+        scale = _SIDE / (image.width * image.height) ** 0.5
+        width, height = (min(max(round(side * scale), 32), 4 * _SIDE) for side in image.size)
+        levels = np.asarray(image.resize((width, height), Image.Resampling.BILINEAR)) / 255
+        return ((levels - _IMAGENET_MEAN) / _IMAGENET_DEVIATION).astype(np.float32)[None]
+
+    @cached_property
+    def _model(self) -> Any:
+        import torch
+        from transformers import AutoModelForObjectDetection
+
+        device = pretrained.pick_device(self._device)
+        model = pretrained.load(AutoModelForObjectDetection, self._name, dtype=torch.float32)
+        if model.config.model_type != "detr" or "person" not in model.config.label2id:
+            raise InputError(
+                f'The detector "{self._name}" is not a DETR model that finds people. Try {DETR}.'
+            )
+        return model.to(device, memory_format=torch.channels_last).eval()
+
+
+def _corners(x: float, y: float, width: float, height: float) -> Box:
+    edges = (x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+    return Box(*(round(min(max(edge, 0.0), 1.0), 4) for edge in edges))
+
+
+def _overlap(a: Box, b: Box) -> float:
+    shared = area(Box(max(a.left, b.left), max(a.top, b.top), min(a.right, b.right), min(a.bottom, b.bottom)))
+    return shared / (area(a) + area(b) - shared) if shared else 0.0
