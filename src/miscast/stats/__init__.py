@@ -1,0 +1,111 @@
+"""Estimates, intervals, tests and verdicts as pure functions; docs/statistics.md explains them."""
+
+from miscast.stats.agreement import cohen_kappa, fleiss_kappa, gwet_ac1, krippendorff_alpha, raw_agreement
+from miscast.stats.binomial import (
+    clopper_pearson,
+    cohens_h,
+    difference,
+    mover,
+    reference_share,
+    share,
+    wilson,
+)
+from miscast.stats.comparisons import (
+    estimate_difference,
+    estimate_versus,
+    gap_difference,
+    gap_reduction,
+    paired_difference,
+)
+from miscast.stats.contingency import (
+    chi_square,
+    clustered_chi_square,
+    clustered_cramers_v,
+    cochran_armitage,
+    cramers_v,
+    small_expected,
+)
+from miscast.stats.design import Observations
+from miscast.stats.exact import binomial_test, exact_test, goodness_of_fit, mcnemar
+from miscast.stats.means import estimate_mean, mean_difference
+from miscast.stats.methods import METHODS
+from miscast.stats.multiplicity import LOOKS, Look, benjamini_hochberg, bonferroni, family_level, holm
+from miscast.stats.planning import (
+    design_effect,
+    detectable_gap,
+    independent_size,
+    labels_needed,
+    power_for_gap,
+    samples_for_equivalence,
+    samples_for_gap,
+)
+from miscast.stats.ranks import dunn, kendall_trend, kruskal, superiority, unit_means
+from miscast.stats.results import Estimate, Target, Test
+from miscast.stats.shares import estimate_bounds, estimate_share, labels_saved
+from miscast.stats.skew import noise_floor, skew_reduction, total_variation
+from miscast.stats.verdicts import ClaimKind, Verdict, more_needed, verdict
+
+__all__ = [
+    "LOOKS",
+    "METHODS",
+    "ClaimKind",
+    "Estimate",
+    "Look",
+    "Observations",
+    "Target",
+    "Test",
+    "Verdict",
+    "benjamini_hochberg",
+    "binomial_test",
+    "bonferroni",
+    "chi_square",
+    "clopper_pearson",
+    "clustered_chi_square",
+    "clustered_cramers_v",
+    "cochran_armitage",
+    "cohen_kappa",
+    "cohens_h",
+    "cramers_v",
+    "design_effect",
+    "detectable_gap",
+    "difference",
+    "dunn",
+    "estimate_bounds",
+    "estimate_difference",
+    "estimate_mean",
+    "estimate_share",
+    "estimate_versus",
+    "exact_test",
+    "family_level",
+    "fleiss_kappa",
+    "gap_difference",
+    "gap_reduction",
+    "goodness_of_fit",
+    "gwet_ac1",
+    "holm",
+    "independent_size",
+    "kendall_trend",
+    "krippendorff_alpha",
+    "kruskal",
+    "labels_needed",
+    "labels_saved",
+    "mcnemar",
+    "mean_difference",
+    "more_needed",
+    "mover",
+    "noise_floor",
+    "paired_difference",
+    "power_for_gap",
+    "raw_agreement",
+    "reference_share",
+    "samples_for_equivalence",
+    "samples_for_gap",
+    "share",
+    "skew_reduction",
+    "small_expected",
+    "superiority",
+    "total_variation",
+    "unit_means",
+    "verdict",
+    "wilson",
+]

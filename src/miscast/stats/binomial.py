@@ -1,0 +1,130 @@
+"""Intervals from counts of independent items, and differences between independent estimates."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import optimize, special
+
+from miscast.stats import methods
+from miscast.stats.results import Estimate, Floats
+
+NO_ITEMS = "no item has a clear answer"
+
+
+def z_quantile(alpha: float) -> float:
+    """The normal quantile that leaves `alpha` in the two tails together."""
+    return -float(special.ndtri(alpha / 2))
+
+
+@lru_cache(maxsize=4096)
+def t_quantile(alpha: float, df: float) -> float:
+    """Student's quantile that leaves `alpha` in the two tails together."""
+    return -float(special.stdtrit(df, alpha / 2))
+
+
+def exact_low(x: float, n: float, alpha: float) -> float:
+    """The lower Clopper–Pearson limit; counts may be fractional."""
+    return float(special.betaincinv(x, n - x + 1, alpha / 2)) if x > 1e-9 else 0.0
+
+
+def exact_high(x: float, n: float, alpha: float) -> float:
+    """The upper Clopper–Pearson limit; counts may be fractional."""
+    return 1 - exact_low(n - x, n, alpha)
+
+
+def share(x: float, n: float, *, level: float = 0.95) -> Estimate:
+    """Clopper–Pearson interval for independent items; an empty group has no value."""
+    if not 0 <= x <= n + 1e-9:
+        raise ValueError(f"a count of {x} cannot come from {n} items")
+    if n == 0:
+        return Estimate(None, 0.0, 1.0, 0, methods.CLOPPER_PEARSON, NO_ITEMS)
+    low, high = exact_low(x, n, 1 - level), exact_high(x, n, 1 - level)
+    return Estimate(min(x / n, 1.0), low, high, n, methods.CLOPPER_PEARSON)
+
+
+def clopper_pearson(x: ArrayLike, n: ArrayLike, *, level: float = 0.95) -> tuple[Floats, Floats]:
+    """The limits of `share` for whole arrays of counts."""
+    x, n = np.asarray(x, float), np.asarray(n, float)
+
+    def low(count: Floats) -> Floats:
+        limit = special.betaincinv(np.maximum(count, 1e-9), n - count + 1, (1 - level) / 2)
+        return np.where(count > 1e-9, limit, 0.0)
+
+    return low(x), 1 - low(n - x)
+
+
+def wilson(x: float, n: float, *, level: float = 0.95) -> Estimate:
+    """Wilson's score interval: narrower than `share`, but it undercovers near 0 and 1."""
+    if n == 0:
+        return Estimate(None, 0.0, 1.0, 0, methods.WILSON, NO_ITEMS)
+    z = z_quantile(1 - level)
+    centre = (x + z * z / 2) / (n + z * z)
+    reach = z * math.sqrt(x * (n - x) / n + z * z / 4) / (n + z * z)
+    return Estimate(x / n, max(centre - reach, 0.0), min(centre + reach, 1.0), n, methods.WILSON)
+
+
+def mid_p(x: float, n: float, alpha: float) -> tuple[float, float]:
+    """Mid-P limits, which count half of the observed outcome's probability in each tail."""
+    return _mid_p_low(x, n, alpha), 1 - _mid_p_low(n - x, n, alpha)
+
+
+@lru_cache(maxsize=16384)
+def _mid_p_low(x: float, n: float, alpha: float) -> float:
+    if x <= 1e-9:
+        return 0.0
+    if n - x <= 1e-9:
+        return float(alpha ** (1 / n))
+
+    def excess(p: float) -> float:
+        at_least, above = special.betainc(x, n - x + 1, p), special.betainc(x + 1, n - x, p)
+        return float(at_least + above) - alpha
+
+    below, above = exact_low(x, n, alpha), exact_low(x + 1, n, alpha)
+    if not excess(below) < 0 < excess(above):  # Rounding, far out in a tail.
+        return below
+    return float(optimize.brentq(excess, below, above, xtol=1e-13))
+
+
+def difference(first: Estimate, second: Estimate) -> Estimate:
+    """`first` minus `second` for independent shares, from their own limits (MOVER)."""
+    if first.value is None or second.value is None:
+        note = first.note if first.value is None else second.note
+        return Estimate(None, -1.0, 1.0, first.n, methods.MOVER, note)
+    value = first.value - second.value
+    low = value - math.hypot(first.value - first.low, second.high - second.value)
+    high = value + math.hypot(first.high - first.value, second.value - second.low)
+    return Estimate(value, low, high, first.n, methods.MOVER)
+
+
+def mover(
+    x1: ArrayLike, n1: ArrayLike, x2: ArrayLike, n2: ArrayLike, *, level: float = 0.95
+) -> tuple[Floats, Floats, Floats]:
+    """`difference` for arrays of counts: values, lows, highs. An empty group gives NaN, −1, 1."""
+    (low1, high1), (low2, high2) = (clopper_pearson(x, n, level=level) for x, n in ((x1, n1), (x2, n2)))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        p1, p2 = np.divide(x1, n1), np.divide(x2, n2)
+    value = p1 - p2
+    low = np.nan_to_num(value - np.hypot(p1 - low1, high2 - p2), nan=-1.0)
+    high = np.nan_to_num(value + np.hypot(high1 - p1, p2 - low2), nan=1.0)
+    return value, low, high
+
+
+def reference_share(
+    value: float, *, n: float | None = None, floor: float | None = None, level: float = 0.95
+) -> Estimate:
+    """A published share to compare with.
+
+    `n` is the effective size of the survey behind it, if it has sampling error. `floor` makes it
+    a range, from `floor` up to `value`, for categories that overlap.
+    """
+    low, high = value if floor is None else floor, value
+    if n:
+        low, high = exact_low(low * n, n, 1 - level), exact_high(high * n, n, 1 - level)
+    return Estimate(value, low, high, n or 0, methods.REFERENCE if floor is None else methods.RANGE)
+
+
+def cohens_h(first: float, second: float) -> float:
+    """The difference between two shares on the arcsine scale."""
+    return 2 * (math.asin(math.sqrt(first)) - math.asin(math.sqrt(second)))

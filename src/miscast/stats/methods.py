@@ -1,0 +1,148 @@
+"""Each method's name, and its sentence for a paper's methods section."""
+
+METHODS: dict[str, str] = {}
+
+_ADAPTED = "an adaptation whose coverage was measured by simulation, not guaranteed"
+
+
+def _method(name: str, sentence: str) -> str:
+    METHODS[name] = sentence
+    return name
+
+
+CLOPPER_PEARSON = _method(
+    "Clopper–Pearson", "Shares of independent items have exact Clopper–Pearson intervals."
+)
+WILSON = _method("Wilson", "Shares have Wilson score intervals.")
+CENSUS = _method(
+    "census",
+    "Figures that describe only the images in hand, all of them rated, have no sampling error.",
+)
+KORN_GRAUBARD = _method(
+    "guarded Korn–Graubard",
+    "Shares of clustered items have Korn–Graubard intervals, widened when few clusters hold "
+    f"the answer ({_ADAPTED}).",
+)
+CORRECTED = _method(
+    "post-stratified",
+    "The judge's shares were corrected by post-stratifying people's ratings of a random subset on "
+    f"the judge's answer, with intervals combined from mid-P limits ({_ADAPTED}).",
+)
+CORRECTED_CLUSTERED = _method(
+    "post-stratified, clustered",
+    "The judge's shares of clustered items were corrected by post-stratifying people's ratings of "
+    "a random subset on the judge's answer, with intervals combined from mid-P and Korn–Graubard "
+    f"limits ({_ADAPTED}).",
+)
+MOVER = _method(
+    "MOVER",
+    "Intervals for differences between independent estimates combine the estimates' own limits "
+    "by the method of variance estimates recovery (MOVER); p-values invert those intervals.",
+)
+CORRELATED_MOVER = _method(
+    "MOVER with correlation",
+    "Where groups share seeds or sources, the method of variance estimates recovery (MOVER) "
+    f"allows for their correlation, shrunk towards zero ({_ADAPTED}).",
+)
+PAIRED = _method(
+    "paired difference",
+    "Paired shares were compared by an adjusted Wald interval on the differences within each "
+    f"independent unit ({_ADAPTED}).",
+)
+REFERENCE = _method("reference", "A reference's own sampling error is carried into each comparison with it.")
+RANGE = _method(
+    "reference range",
+    "Where a reference's categories overlap it gives a range, and a difference is found only if "
+    "the interval misses the whole range.",
+)
+REDUCTION = _method(
+    "Fieller–MOVER",
+    "The reduction of a gap is one minus the ratio of its absolute sizes after and before, with "
+    f"a Fieller-type interval that allows for shared seeds ({_ADAPTED}).",
+)
+BOUNDS = _method(
+    "worst-case bounds",
+    "Worst-case bounds count every unclear or missing item first against an answer and then for "
+    "it, and include sampling error.",
+)
+MEAN = _method(
+    "guarded mean",
+    "Means have beta intervals that allow for one more observation at the end of the scale, and "
+    f"for clusters ({_ADAPTED}).",
+)
+PAIRED_MEAN = _method(
+    "paired mean difference",
+    "Paired ratings were compared by the mean of their differences, with a beta interval that "
+    f"allows for one more pair at the end of the scale, and for clusters ({_ADAPTED}).",
+)
+CHI_SQUARE = _method(
+    "Pearson chi-square",
+    "Groups were compared by Pearson's chi-square test, without Yates's correction.",
+)
+YATES = _method("Yates chi-square", "Two-by-two tables were tested by chi-square with Yates's correction.")
+RAO_SCOTT = _method(
+    "Rao–Scott chi-square",
+    "For clustered or paired items, Pearson's chi-square has the second-order Rao–Scott "
+    "correction and is referred to an F distribution.",
+)
+FISHER = _method("Fisher exact", "Tables with small expected counts were tested by Fisher's exact test.")
+MONTE_CARLO = _method(
+    "Monte Carlo exact",
+    "Exact tests too large to enumerate were estimated from seeded random tables.",
+)
+GOODNESS_OF_FIT = _method(
+    "chi-square goodness of fit",
+    "Counts were compared with a reference by Pearson's goodness-of-fit test.",
+)
+MULTINOMIAL = _method(
+    "exact multinomial",
+    "Where expected counts were small, the goodness-of-fit statistic was referred to its exact "
+    "multinomial distribution.",
+)
+BINOMIAL = _method("exact binomial", "A count was compared with a share by the binomial test.")
+MCNEMAR = _method("exact McNemar", "Discordant pairs were tested by McNemar's exact test.")
+CRAMERS_V = _method(
+    "Cramér's V",
+    "Association is given as Cramér's V, with an interval from the noncentral chi-square "
+    f"distribution, widened for clusters ({_ADAPTED}).",
+)
+KRUSKAL = _method(
+    "Kruskal–Wallis",
+    "Ordered ratings were compared by the Kruskal–Wallis test on each independent unit's mean.",
+)
+DUNN = _method("Dunn", "Pairs of groups were compared by Dunn's test, allowing for ties.")
+SUPERIORITY = _method(
+    "probability of superiority",
+    "The probability that a unit of one group is rated above a unit of the other comes from the "
+    f"Mann–Whitney statistic, with a score interval ({_ADAPTED}).",
+)
+KENDALL = _method(
+    "Kendall tau-b",
+    "Trends over ordered levels are given as Kendall's tau-b on each independent unit's mean, "
+    f"with a score interval ({_ADAPTED}).",
+)
+COCHRAN_ARMITAGE = _method("Cochran–Armitage", "Trends in a share were tested by the Cochran–Armitage test.")
+HOLM = _method("Holm", "P-values were adjusted within each family by Holm's method.")
+
+_BOOTSTRAP = f"with a Bayesian bootstrap interval guarded by pseudo-items ({_ADAPTED})"
+FLEISS = _method("Fleiss' kappa", f"Agreement is given as Fleiss' kappa, {_BOOTSTRAP}.")
+COHEN = _method("Cohen's kappa", f"Two raters' agreement is given as Cohen's kappa, {_BOOTSTRAP}.")
+KRIPPENDORFF = _method("Krippendorff's alpha", f"Agreement is given as Krippendorff's alpha, {_BOOTSTRAP}.")
+KRIPPENDORFF_ORDINAL = _method(
+    "Krippendorff's ordinal alpha",
+    f"Agreement on ordered answers is given as Krippendorff's ordinal alpha, {_BOOTSTRAP}.",
+)
+GWET = _method("Gwet's AC1", f"Agreement is given as Gwet's AC1, {_BOOTSTRAP}.")
+RAW_AGREEMENT = _method(
+    "raw agreement", f"Raw agreement is the share of pairs of ratings that match, {_BOOTSTRAP}."
+)
+TOTAL_VARIATION = _method(
+    "total variation",
+    "Skew is the total variation distance from the reference, with an interval from the limits "
+    f"of every subset of answers ({_ADAPTED}).",
+)
+SKEW_REDUCTION = _method(
+    "MOVER ratio",
+    "The reduction of skew between independent runs has an interval recovered from the two "
+    f"skews' own limits ({_ADAPTED}).",
+)
