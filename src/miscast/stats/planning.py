@@ -44,10 +44,17 @@ def samples_for_gap(
     cluster_size: float = 1,
     icc: float = 0.0,
     reference: bool = False,
+    continuity: bool = False,
 ) -> int:
-    """The items a group needs to detect `baseline + gap` against `baseline`."""
+    """The items a group needs to detect `baseline + gap` against `baseline`.
+
+    By default this is the whole part of the textbook formula, which plans for a chi-square test.
+    Verdicts come from exact limits, which are wider; `continuity` plans for those.
+    """
     size = independent_size(baseline, gap, power=power, level=level, reference=reference)
-    return math.ceil(size * design_effect(cluster_size, icc) - 1e-9)
+    if continuity:
+        size = math.ceil(size / 4 * (1 + math.sqrt(1 + (2 if reference else 4) / (size * abs(gap)))) ** 2)
+    return max(int(size * design_effect(cluster_size, icc)), 2)
 
 
 def power_for_gap(
