@@ -1,4 +1,4 @@
-"""A simulated generator: flat illustrations with planted shares, so that an audit can be held to the truth."""
+"""A simulated generator: flat illustrations with planted shares, to hold an audit to the truth."""
 
 import asyncio
 from random import Random

@@ -12,7 +12,7 @@ from miscast.generators.simulated.casting import Person
 from miscast.generators.simulated.pen import Pen, mix, shade
 
 _SKINS = {
-    "light": ("#fbdcc8", "#f8d5bd", "#f6cfb8", "#fde3d0", "#f3cdb0"),
+    "light": ("#fde4d8", "#fbdfd2", "#fee9de", "#fadcd0", "#fce2d2"),
     "dark": ("#7d4f34", "#70452d", "#653e2a", "#5c3927", "#774a33"),
 }
 _HAIR = {

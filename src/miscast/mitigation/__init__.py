@@ -1,0 +1,1 @@
+"""Reducing a bias: learning steering tokens, and setting up the arms that are compared."""
