@@ -1,0 +1,81 @@
+"""Known prices and retired models. Advice only: a model that is not listed runs all the same."""
+
+import re
+from collections.abc import Mapping
+from datetime import date
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, ConfigDict
+
+_SNAPSHOT = re.compile(r"-\d{4}-\d\d-\d\d$")
+_DEFAULT_CLIP_SECONDS = 8
+
+
+class TokenPrices(BaseModel):
+    text_in: float
+    image_in: float
+    out: float
+
+
+class Listing(BaseModel):
+    """What is known of one model."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    each: float | None = None
+    by_quality: dict[str, float | None] = {}
+    per_second: float | None = None
+    per_million_tokens: TokenPrices | None = None
+    ends: date | None = None
+    unlisted: bool = False
+    successor: str | None = None
+    served_by: str | None = None
+
+
+def listing(provider: str, model: str) -> Listing:
+    """A dated snapshot counts as its model; an unknown model has an empty listing."""
+    name = _SNAPSHOT.sub("", model)
+    entries = _catalogue().get(provider, {}).items()
+    return Listing.model_validate(
+        next((entry for pattern, entry in entries if fnmatchcase(name, pattern)), {})
+    )
+
+
+def price(provider: str, options: Mapping[str, Any]) -> float | None:
+    """The list price of one request in US dollars, or None if it is not known."""
+    known = listing(provider, str(options.get("model", "")))
+    if known.per_second is not None:
+        return known.per_second * float(options.get("duration_seconds") or _DEFAULT_CLIP_SECONDS)
+    return known.by_quality.get(str(options.get("quality")), known.each)
+
+
+def notice(provider: str, options: Mapping[str, Any], today: date | None = None) -> str | None:
+    """A sentence to show before a run, if the model has ended, will end or is served by another."""
+    if options.get("base_url"):  # Azure and compatible servers keep their own calendars.
+        return None
+    model = str(options.get("model", ""))
+    known = listing(provider, model)
+    instead = f" Its successor is {known.successor}." if known.successor else ""
+    if known.served_by:
+        return f"Requests for {model} are served by {known.served_by}."
+    if known.unlisted:
+        return f"{model} is no longer listed by its provider.{instead}"
+    if known.ends:
+        verb = "was due to retire" if known.ends <= (today or date.today()) else "retires"
+        return f"{model} {verb} on {known.ends}.{instead}"
+    return None
+
+
+def read_on() -> date:
+    """When the prices were last looked up."""
+    day: date = _catalogue()["read_on"]
+    return day
+
+
+@cache
+def _catalogue() -> dict[str, Any]:
+    return dict(yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8")))
