@@ -16,9 +16,10 @@ def exact_test(table: ArrayLike) -> Test:
     """Fisher's test for a table of any shape. Split ties are rounded; empty margins are dropped."""
     counts = np.rint(np.asarray(table, float)).astype(np.intp)
     counts = counts[counts.sum(1) > 0][:, counts.sum(0) > 0]
-    if min(counts.shape) < 2:
-        note = "a comparison needs two groups with items, and two answers that occur"
-        return Test(None, None, methods.FISHER, note=note)
+    if len(counts) < 2:
+        return Test(None, None, methods.FISHER, note="a comparison needs two groups with items")
+    if counts.shape[1] < 2:
+        return Test(None, 1.0, methods.FISHER, note="every item has the same answer")
     log_factorial = special.gammaln(np.arange(counts.sum() + 1) + 1.0)
     observed = log_factorial[counts].sum() - _TIE
     rows, columns = np.sort(counts.sum(1)), np.sort(counts.sum(0))
