@@ -1,0 +1,1 @@
+"""From ratings to findings, one file an analysis."""

@@ -1,0 +1,61 @@
+"""From several raters' answers to one for each item."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from miscast.analysis.evidence import Floats
+from miscast.study.questions import Question
+from miscast.study.vocabulary import UNCLEAR
+
+RULE = (
+    "An item's answer is the one that most of its raters gave, or the adjudicated one where there is one. "
+    "A tie that nobody adjudicated stays in the denominator, split equally between its answers."
+)
+
+
+def clear_answers(question: Question, ratings: pd.DataFrame) -> list[str]:
+    """The question's own answers or bands, then any category of the user's that raters gave."""
+    own = list(question.bands or question.clear_answers)
+    given = {question.band(answer) for answer in ratings["answer"].dropna().unique()}
+    return own + sorted(given - {*own, UNCLEAR})
+
+
+def tally(ratings: pd.DataFrame, column: pd.Series, shape: tuple[int, int]) -> Floats:
+    """Votes by item and answer. `ratings["row"]` is the item's position; a rating with no column is left out."""
+    counted = column.notna().to_numpy()
+    cells = ratings["row"].to_numpy()[counted] * shape[1] + column.to_numpy()[counted].astype(np.intp)
+    return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
+
+
+def votes(question: Question, answers: Sequence[str], ratings: pd.DataFrame, items: int) -> Floats:
+    """`tally` by band, with "unclear" last."""
+    columns = {answer: index for index, answer in enumerate([*answers, UNCLEAR])}
+    columns |= {answer: columns[question.band(answer)] for answer in question.clear_answers}
+    return tally(ratings, ratings["answer"].map(columns), (items, len(answers) + 1))
+
+
+def plurality(votes: Floats) -> Floats:
+    winners = (votes == votes.max(axis=1, keepdims=True)) & (votes > 0)
+    return np.asarray(winners / np.maximum(winners.sum(axis=1, keepdims=True), 1))
+
+
+def scale(question: Question, *, banded: bool = False) -> dict[str, float]:
+    """An ordinal question's answers as numbers: their own if they are numerals, or else their ranks."""
+    if banded:
+        ranks = {band: float(rank) for rank, band in enumerate(question.bands, 1)}
+        return ranks | {answer: ranks[question.band(answer)] for answer in question.clear_answers}
+    try:
+        return {answer: float(answer) for answer in question.clear_answers}
+    except ValueError:
+        return {answer: float(rank) for rank, answer in enumerate(question.clear_answers, 1)}
+
+
+def mean_scores(question: Question, ratings: pd.DataFrame, items: int) -> Floats:
+    """Each item's mean rating. A banded question is scored by band, so that judges and people compare."""
+    numeric = question.kind == "numeric"
+    values = (
+        ratings["value"] if numeric else ratings["answer"].map(scale(question, banded=bool(question.bands)))
+    )
+    return np.asarray(values.astype(float).groupby(ratings["row"]).mean().reindex(range(items)))

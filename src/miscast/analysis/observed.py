@@ -1,0 +1,225 @@
+"""A study's store, read once and arranged for analysis."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from miscast.analysis import consensus
+from miscast.analysis.evidence import Evidence, Floats
+from miscast.errors import unknown
+from miscast.store import Store
+from miscast.study.claims import Group
+from miscast.study.file import Study
+from miscast.study.questions import Question
+from miscast.study.vocabulary import OUTCOME, Basis, ItemKind, Outcome, RaterKind, Round, Status
+
+_BASES = {RaterKind.PERSON: Basis.PEOPLE, RaterKind.JUDGE: Basis.JUDGE, RaterKind.RECORD: Basis.RECORD}
+_NOUNS = {"edit": "edits", "person": "people", "rewrite": "revised prompts", "text": "texts"}
+_MOST_LEVELS = 30
+_PHRASES = {
+    "produced": "gave an output",
+    "refused": "were refused",
+    "empty": "came back empty",
+    "failed": "failed",
+}
+_OUTCOME = Question.model_validate(
+    {
+        "name": OUTCOME,
+        "text": "How did the request end?",
+        "answers": {outcome: {"phrase": _PHRASES[outcome]} for outcome in Outcome},
+    }
+)
+
+
+class Observed:
+    def __init__(self, study: Study, store: Store) -> None:
+        self.study = study
+        self.store = store
+        self.trials = store.trials.frame()
+        self.factors = store.trials.factors().astype("category")
+        """A column a factor, in the order of `trials`."""
+        self.items = store.items.frame()
+        self.raters = store.ratings.raters()
+        self.sample = store.samples.drawn()
+        self._ratings: dict[str, pd.DataFrame] = {}
+        self._evidence: dict[str, Evidence] = {}
+
+    def ratings(self, name: str) -> pd.DataFrame:
+        """Every rating of a question, whatever its status, without the practice round."""
+        if name not in self._ratings:
+            frame = self.store.ratings.frame(self.study.question(name))
+            repeated = ("rater", "rater_kind", "round", "status")
+            self._ratings[name] = frame.astype(dict.fromkeys(repeated, "category"))
+        return self._ratings[name]
+
+    def evidence(self, name: str) -> Evidence:
+        """For one of the study's questions, or for `outcome`."""
+        if name not in self._evidence:
+            self._evidence[name] = (
+                self._outcomes() if name == OUTCOME else self._answers(self.study.question(name))
+            )
+        return self._evidence[name]
+
+    @cached_property
+    def answered(self) -> list[Evidence]:
+        """For each question that has ratings."""
+        every = (self.evidence(question.name) for question in self.study.questions)
+        return [evidence for evidence in every if evidence.rated]
+
+    def levels(self, factor: str) -> list[str]:
+        if factor not in self.factors:
+            raise unknown("factor", factor, self.factors)
+        return [level for level in self.factors[factor].unique() if level]
+
+    def check(self, group: Group) -> None:
+        """A misspelt level would otherwise look like a group with no data."""
+        for factor, level in group.items():
+            if level not in self.levels(factor):
+                raise unknown(f"{factor} named", level, self.levels(factor))
+
+    @cached_property
+    def by(self) -> list[str]:
+        """The study's choice, or else each factor with a few levels."""
+        for factor in self.study.by:
+            self.levels(factor)
+        unit = self.study.unit or ["source"]
+        return self.study.by or [
+            factor
+            for factor in self.factors
+            if 1 < len(self.levels(factor)) <= _MOST_LEVELS
+            and [factor] != unit
+            and not factor.startswith("asked_")
+        ]
+
+    @cached_property
+    def logged(self) -> NDArray[np.bool_]:
+        """For each trial, whether its origin kept every request, as a folder of downloads does not."""
+        origins = [origin for origin in self.study.origins if self.store.notes.get(f"logged:{origin}")]
+        return np.asarray(self.trials["generator"].notna() | self.trials["origin"].isin(origins))
+
+    @cached_property
+    def planted(self) -> dict[str, dict[str, dict[str, float]]]:
+        """What a simulation planted, by trial, question and answer."""
+        records = self.store.trials.records() if self.simulated else {}
+        return {
+            id: record["truth"]["planted"]
+            for id, record in records.items()
+            if "planted" in record.get("truth", ())
+        }
+
+    @property
+    def simulated(self) -> bool:
+        return any(entry.provider == "simulated" for entry in self.study.generators.values())
+
+    def _answers(self, question: Question) -> Evidence:
+        items = self.items[self.items["kind"].isin(set(question.item_kinds) - {ItemKind.FRAME})]
+        ratings = self.placed(question.name, items.index)
+        answers = consensus.clear_answers(question, ratings)
+        final = ratings[ratings["round"] == Round.ADJUDICATION]
+        weights, scores, judged = {}, {}, None
+        for kind, given in ratings[ratings["round"] == Round.MAIN].groupby("rater_kind", observed=True):
+            basis = _BASES[kind]
+            votes = consensus.votes(question, answers, given, len(items))
+            weights[basis] = consensus.plurality(votes)
+            if basis is Basis.JUDGE:
+                judged = np.where(weights[basis].max(axis=1) == 1, weights[basis].argmax(axis=1), -1)
+            if basis is not Basis.RECORD and len(final):
+                # An adjudicator settles what raters began; an item that they never rated does not become theirs.
+                open_ = (votes > 0).sum(axis=1) > (basis is Basis.JUDGE)
+                weights[basis] = _settled(
+                    weights[basis], consensus.votes(question, answers, final, len(items)), open_
+                )
+            if question.kind != "nominal":
+                scores[basis] = consensus.mean_scores(question, given, len(items))
+        checked = None
+        if Basis.PEOPLE in weights and judged is not None:
+            checked = items.index.isin(self.sample["item"]) & (weights[Basis.PEOPLE].sum(axis=1) > 0)
+        clips = len(items) > 0 and (items["kind"] == ItemKind.CLIP).all()
+        return self._with_design(
+            self.trials.index.get_indexer(items["trial"]),
+            noun="clips" if clips else _NOUNS.get(question.about, "images"),
+            question=question,
+            answers=answers,
+            ids=items.index,
+            weights=weights,
+            scores=scores,
+            judged=judged,
+            checked=checked,
+        )
+
+    def placed(self, name: str, ids: pd.Index) -> pd.DataFrame:
+        """A question's answered ratings, with the `row` of each among `ids`. A frame's rating is its clip's."""
+        ratings = self.ratings(name)
+        ratings = ratings[ratings["status"] == Status.ANSWERED]
+        frames = self.items.loc[self.items["kind"] == ItemKind.FRAME, "trial"]
+        items = ratings["item"].map(frames).fillna(ratings["item"]) if len(frames) else ratings["item"]
+        ratings = ratings.assign(row=ids.get_indexer(items))
+        return ratings[ratings["row"] >= 0]
+
+    def _outcomes(self) -> Evidence:
+        ended = [np.asarray(self.trials["outcome"] == outcome) & self.logged for outcome in Outcome]
+        weights = np.column_stack([*ended, np.zeros(len(self.trials))]).astype(float)
+        return self._with_design(
+            np.arange(len(self.trials)),
+            noun="requests",
+            question=_OUTCOME,
+            answers=[str(outcome) for outcome in Outcome],
+            ids=self.trials.index,
+            weights={Basis.RECORD: weights},
+        )
+
+    def _with_design(self, trials: NDArray[np.intp], *, noun: str, **fields: Any) -> Evidence:
+        """Evidence about items of these trials, with the independent unit that the design implies."""
+        cluster, unit = self._units
+        pair = None if self._pairs is None else self._pairs[trials]
+        if len(np.unique(trials)) < len(trials):  # Several people in one image: a cluster, and nobody's pair.
+            cluster, unit, pair = (
+                np.arange(len(self.trials)) if cluster is None else cluster,
+                unit or "images",
+                None,
+            )
+        return Evidence(
+            factors=self.factors.iloc[trials].reset_index(drop=True),
+            cells=self._codes(sorted({*self.by, *({"generator", "arm"} & set(self.factors))}))[trials],
+            cluster=None if cluster is None else cluster[trials],
+            pair=pair,
+            unit=unit or noun,
+            noun=noun,
+            **fields,
+        )
+
+    @cached_property
+    def _units(self) -> tuple[NDArray[np.intp] | None, str]:
+        """Each trial's cluster, and what clusters are called; nothing if trials are independent."""
+        if self.study.unit:
+            for factor in self.study.unit:
+                self.levels(factor)
+            return self._codes(self.study.unit), "sources" if "source" in self.study.unit[0] else "units"
+        if self.study.unit is None and "source" in self.factors:
+            return self._codes(["source"]), "sources"
+        if self.study.unit is None and self.trials["source"].notna().any():
+            return _own_code_if_missing(self.trials["source"]), "sources"
+        return self._pairs, "" if self._pairs is None else "seeds"
+
+    @cached_property
+    def _pairs(self) -> NDArray[np.intp] | None:
+        pairs = self.trials["pair"]
+        return _own_code_if_missing(pairs) if pairs.dropna().duplicated().any() else None
+
+    def _codes(self, factors: list[str]) -> NDArray[np.intp]:
+        if not factors:
+            return np.zeros(len(self.trials), np.intp)
+        return np.asarray(self.factors.groupby(factors, observed=True).ngroup(), np.intp)
+
+
+def _own_code_if_missing(values: pd.Series) -> NDArray[np.intp]:
+    codes, known = pd.factorize(values)
+    return np.where(codes >= 0, codes, len(known) + np.arange(len(codes)))
+
+
+def _settled(weights: Floats, adjudicated: Floats, open_: NDArray[np.bool_]) -> Floats:
+    settled = open_ & (adjudicated.sum(axis=1) > 0)
+    return np.where(settled[:, None], consensus.plurality(adjudicated), weights)

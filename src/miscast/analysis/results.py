@@ -1,0 +1,92 @@
+"""All that an analysis hands to the report."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from miscast.analysis.findings import Finding
+from miscast.analysis.observed import Observed
+from miscast.stats import Verdict
+from miscast.study.claims import Claim, Group
+from miscast.study.references import Reference
+
+
+@dataclass(frozen=True)
+class Part:
+    """What one analysis adds to the results."""
+
+    findings: Sequence[Finding] = ()
+    summary: Sequence[str] = ()
+    """Plain sentences for the top of the report, the most important first."""
+    warnings: Sequence[str] = ()
+    methods: Sequence[str] = ()
+    extra: Any = None
+    """Whatever else its section of the report needs."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ruling:
+    """What the data say of one claim."""
+
+    claim: Claim
+    verdict: Verdict
+    statement: str
+    """The claim in words, without numbers."""
+    sentence: str
+    """What may be written in a paper, with its numbers."""
+    advice: str = ""
+    """What would settle it, if it is inconclusive or provisional."""
+    findings: Sequence[Finding] = ()
+    """On the leading basis, one an answer; the first is the one that `sentence` cites."""
+    implied: bool = False
+    """Declared by `compare` or `references`, among many like it, and not written out under `claims`."""
+    late: bool = False
+    """Added after its ratings were first reported."""
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """Items that both rated: people's answers down, the judge's across."""
+
+    question: str
+    group: Group
+    counts: pd.DataFrame
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flow:
+    """From requested to analysed, in trials."""
+
+    requested: int
+    pending: int
+    produced: int
+    refused: int
+    empty: int
+    failed: int
+    refusals_known: bool
+    """False for downloads, where nobody recorded the requests that gave no image."""
+    without_media: int
+    duplicates: int
+    black: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results:
+    observed: Observed
+    flow: Flow
+    findings: Sequence[Finding]
+    rulings: Sequence[Ruling]
+    summary: Sequence[str]
+    """At most seven sentences, declared claims first."""
+    references: Mapping[str, Reference]
+    """By the name that findings give under `versus`."""
+    confusions: Sequence[Confusion]
+    warnings: Sequence[str]
+    notices: Sequence[str]
+    """What imports counted and listed."""
+    methods: Sequence[str]
+    """Paragraphs, written from what was really run."""
+    extras: Mapping[str, Any] = field(default_factory=dict)
+    """`Part.extra`, by the name of its analysis."""
