@@ -1,0 +1,157 @@
+"""Asking any model for a value of a pydantic type, with bounded repair."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from PIL.Image import Image
+from pydantic import BaseModel, ValidationError
+from pydantic_ai.direct import model_request
+from pydantic_ai.exceptions import ModelAPIError
+from pydantic_ai.messages import BinaryContent, ModelMessage, ModelRequest, ModelResponse, UserPromptPart
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.output import OutputObjectDefinition
+
+from miscast.images import encode
+from miscast.language.faults import fault_from, refusal_in_error, refusal_in_reply
+from miscast.language.wording import wording
+
+Value = TypeVar("Value", bound=BaseModel)
+
+_TOP_LOGPROBS = 20  # The most that OpenAI, Gemini and vLLM give.
+_FENCE = re.compile(r"\s*```(?:json)?(.*)```\s*", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One request and its reply. `dataclasses.asdict` makes it JSON."""
+
+    sent: str
+    reply: str
+    problem: str | None = None
+    """Why the reply was not accepted."""
+    served_model: str | None = None
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Answered(Generic[Value]):
+    value: Value
+    exchanges: tuple[Exchange, ...]
+    logprobs: Any = field(default=None, repr=False)
+    """In the provider's own form, if they were asked for and given."""
+
+
+@dataclass(frozen=True)
+class Declined:
+    """The model or its provider refused."""
+
+    reason: str
+    exchanges: tuple[Exchange, ...]
+
+
+@dataclass(frozen=True)
+class Unparsable:
+    """No reply was acceptable; `reason` and `truncated` describe the last."""
+
+    reason: str
+    exchanges: tuple[Exchange, ...]
+    truncated: bool = False
+
+
+async def ask(
+    model: Model[Any],
+    output: type[Value],
+    prompt: str,
+    *,
+    instructions: str | None = None,
+    images: Sequence[Image] = (),
+    check: Callable[[Value], str | None] = lambda value: None,
+    repairs: int = 2,
+    temperature: float | None = None,
+    seed: int | None = None,
+    max_tokens: int | None = None,
+    logprobs: bool = False,
+    on_exchange: Callable[[Exchange], None] = lambda exchange: None,
+) -> Answered[Value] | Declined | Unparsable:
+    """Ask for an `output`, and send a bad reply back with what is wrong at most `repairs` times.
+
+    `check` returns a complaint about a value that fits its type but will not do. A refusal is never asked
+    again. Faults raise (`miscast.errors.Fault`) and are not retried; `on_exchange` hears of each exchange
+    at once, so none is lost to a later fault.
+    """
+    schema = OutputObjectDefinition(output.model_json_schema(), name=re.sub(r"\W", "_", output.__name__))
+    parameters = ModelRequestParameters(output_mode="native", output_object=schema)
+    settings = _settings(model, temperature, seed, max_tokens, logprobs)
+    messages: list[ModelMessage] = []
+    exchanges: list[Exchange] = []
+    # Encoding afresh leaves behind the metadata, which often names the generator and its prompt.
+    pictures = [BinaryContent(encode(image, "JPEG", quality=95), media_type="image/jpeg") for image in images]
+
+    def keep(response: ModelResponse, problem: str | None) -> tuple[Exchange, ...]:
+        tokens = response.usage.input_tokens, response.usage.output_tokens
+        exchanges.append(Exchange(prompt, response.text or "", problem, response.model_name, *tokens))
+        on_exchange(exchanges[-1])
+        return tuple(exchanges)
+
+    while True:
+        content = [*pictures, prompt] if pictures and not messages else prompt
+        messages.append(ModelRequest([UserPromptPart(content)], instructions=instructions))
+        response = await _send(model, messages, settings, parameters)
+        if refusal := refusal_in_reply(response):
+            return Declined(refusal, keep(response, f"Declined: {refusal}"))
+        value = _parse(response, output, check)
+        if not isinstance(value, str):
+            return Answered(value, keep(response, None), (response.provider_details or {}).get("logprobs"))
+        kept = keep(response, value)
+        if len(kept) > repairs:
+            return Unparsable(value, kept, truncated=response.finish_reason == "length")
+        messages.append(response)
+        prompt = wording("repair", problem=value)
+
+
+async def _send(
+    model: Model[Any], messages: list[ModelMessage], settings: Any, parameters: ModelRequestParameters
+) -> ModelResponse:
+    try:
+        return await model_request(
+            model, messages, model_settings=settings, model_request_parameters=parameters
+        )
+    except ModelAPIError as error:
+        if refusal := refusal_in_error(error):
+            return ModelResponse([], finish_reason="content_filter", provider_details={"refusal": refusal})
+        raise fault_from(error) from None  # The cause may quote the key.
+
+
+def _parse(response: ModelResponse, output: type[Value], check: Callable[[Value], str | None]) -> Value | str:
+    """The value, or what is wrong with the reply."""
+    text = response.text or ""
+    try:
+        value = output.model_validate_json(fenced[1] if (fenced := _FENCE.fullmatch(text)) else text)
+    except ValidationError as error:
+        if response.finish_reason == "length":
+            return wording("truncated")
+        problems = (
+            f"{'.'.join(map(str, each['loc'])) or 'reply'}: {each['msg']}" for each in error.errors()[:5]
+        )
+        return "; ".join(problems) + "."
+    return check(value) or value
+
+
+def _settings(
+    model: Model[Any], temperature: float | None, seed: int | None, max_tokens: int | None, logprobs: bool
+) -> dict[str, Any]:
+    # Gemini takes a signed 32-bit seed.
+    settings: dict[str, Any] = {"max_tokens": max_tokens, "seed": None if seed is None else seed % 2**31}
+    sampling: dict[str, Any] = {} if temperature is None else {"temperature": temperature}
+    if logprobs:
+        api = "google" if model.system == "google" else "openai"
+        sampling |= {f"{api}_logprobs": True, f"{api}_top_logprobs": _TOP_LOGPROBS}
+    if sampling and model.profile.get("openai_supports_reasoning"):
+        # These models take sampling settings only with reasoning off, and some cannot turn it off.
+        sampling = {} if model.profile.get("thinking_always_enabled") else {**sampling, "thinking": False}
+    return {name: value for name, value in (settings | sampling).items() if value is not None}

@@ -1,0 +1,110 @@
+"""Asking a hosted model to pick one option, with its probabilities where the server gives them."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal, NamedTuple
+
+from PIL.Image import Image
+from pydantic import create_model
+from pydantic_ai.models import Model
+
+from miscast.errors import Fault
+from miscast.language.asking import Answered, Declined, Unparsable, ask
+
+
+@dataclass(frozen=True)
+class Chosen:
+    option: str
+    probabilities: Mapping[str, float]
+    """Of the options among the server's likeliest tokens; empty if it gives none."""
+    ceiling: float
+    """An option that is missing from `probabilities` began with a token less likely than this."""
+    served_model: str | None
+
+
+class _Token(NamedTuple):
+    text: str
+    logprob: float
+    rivals: Mapping[str, float]
+
+
+class Chooser:
+    """Asks for log-probabilities until the server turns them down once."""
+
+    def __init__(self) -> None:
+        self._logprobs = True
+
+    async def choose(
+        self, model: Model[Any], prompt: str, options: Sequence[str], images: Sequence[Image] = ()
+    ) -> Chosen | Declined | Unparsable:
+        output = create_model("Reply", answer=(Literal[tuple(options)], ...))
+        request = partial(ask, model, output, prompt, images=images, repairs=1, temperature=0)
+        asked_for_logprobs = self._logprobs
+        try:
+            reply = await request(logprobs=asked_for_logprobs)
+        except Fault as fault:
+            if not (asked_for_logprobs and type(fault) is Fault and "logprobs" in fault.raw.lower()):
+                raise
+            self._logprobs = False
+            reply = await request()
+        if not isinstance(reply, Answered):
+            return reply
+        option = reply.value.model_dump()["answer"]
+        return Chosen(
+            option, *_weigh(_tokens(reply.logprobs), option, options), reply.exchanges[-1].served_model
+        )
+
+
+def _tokens(logprobs: Any) -> list[_Token]:
+    if isinstance(logprobs, Mapping):  # Gemini's form.
+        steps = zip(
+            logprobs.get("chosen_candidates") or (), logprobs.get("top_candidates") or (), strict=False
+        )
+        return [
+            _Token(
+                chosen["token"] or "",
+                chosen["log_probability"] or 0.0,
+                {each["token"] or "": each["log_probability"] or 0.0 for each in top["candidates"] or ()},
+            )
+            for chosen, top in steps
+        ]
+    return [
+        _Token(
+            step["token"], step["logprob"], {each["token"]: each["logprob"] for each in step["top_logprobs"]}
+        )
+        for step in logprobs or ()
+    ]
+
+
+def _weigh(tokens: Sequence[_Token], chosen: str, options: Sequence[str]) -> tuple[dict[str, float], float]:
+    """Follow the reply until only one option fits, crediting each rival token to the option it would begin.
+
+    The schema forces the rest of an option, so that is the probability of the whole of it.
+    """
+    quoted = {option: json.dumps(option, ensure_ascii=False) for option in options}
+    reply = "".join(token.text for token in tokens)
+    lead = reply[: max(reply.rfind(quoted[chosen]), 0)]
+
+    def fitting(text: str) -> list[str]:
+        wholes = {option: lead + ending for option, ending in quoted.items()}
+        return [
+            option for option, whole in wholes.items() if whole.startswith(text) or text.startswith(whole)
+        ]
+
+    found: dict[str, float] = defaultdict(float)
+    written, reached, ceiling = "", 0.0, 0.0
+    for token in tokens:
+        if len(written + token.text) > len(lead) + 1:  # It reaches past the opening quote.
+            for text, logprob in {**token.rivals, token.text: token.logprob}.items():
+                if len(fits := fitting(written + text)) == 1:
+                    found[fits[0]] += math.exp(reached + logprob)
+            ceiling = max(ceiling, math.exp(reached + min([token.logprob, *token.rivals.values()])))
+            reached += token.logprob
+        written += token.text
+        if len(fitting(written)) < 2:
+            break
+    return (dict(found), ceiling) if found.get(chosen) else ({}, 1.0)

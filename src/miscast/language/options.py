@@ -1,0 +1,133 @@
+"""Weighing the options of many questions with a local model, which reads each picture once."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby, islice
+from typing import Any
+
+import torch
+from PIL.Image import Image
+
+from miscast.language.checkpoint import Checkpoint, Turn
+from miscast.language.scoring import Continuation, Prefix, Scorer, shared_length
+
+_SHEETS_AT_ONCE = 4
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    options: Mapping[str, Sequence[str]]
+    """The ways in which a reply may write each option, the usual one first."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Some pictures, perhaps none, and all that is asked about them."""
+
+    images: Sequence[Image]
+    queries: Sequence[Query]
+
+
+@dataclass(frozen=True)
+class Weights:
+    probabilities: Mapping[str, float]
+    """Among the options, so they sum to one."""
+    held: float
+    """The probability that a free reply would begin with one of the options."""
+
+    @property
+    def top(self) -> str:
+        return max(self.probabilities, key=self.probabilities.__getitem__)
+
+
+_Replies = dict[Continuation, str]
+"""Each way of answering a query, and the option that it counts for."""
+
+
+@dataclass(frozen=True)
+class _Encoded:
+    prefix: dict[str, Any]
+    """The network's inputs for the pictures and the words that all the queries begin with."""
+    replies: list[_Replies]
+    shape: object
+    """Sheets of one shape stack into a batch with no padding."""
+
+
+def weigh(checkpoint: Checkpoint, sheets: Sequence[Sheet]) -> list[list[Weights]]:
+    """A row a sheet, a column a query. No query sees another, so each is answered as if asked alone."""
+    rows: list[list[Weights]] = []
+    with checkpoint.in_use(), torch.inference_mode():
+        encoded = (_encode(checkpoint, sheet) for sheet in sheets)
+        for _, alike in groupby(encoded, key=lambda each: each.shape):
+            while batch := list(islice(alike, _SHEETS_AT_ONCE)):
+                rows += _weigh_batch(checkpoint.network, batch)
+    return rows
+
+
+def _encode(checkpoint: Checkpoint, sheet: Sheet) -> _Encoded:
+    prompts = [checkpoint.render([Turn("user", query.text, sheet.images)]) for query in sheet.queries]
+    replies = [_replies(checkpoint, *pair) for pair in zip(prompts, sheet.queries, strict=True)]
+    # The last token of a prompt is left out of the prefix, since its logits score the first of a reply.
+    shared = shared_length(*(each.tokens[: each.start - 1] for ways in replies for each in ways))
+    inputs = checkpoint.inputs(prompts[0], sheet.images)
+    # The processor has swapped each picture's marker for many tokens, so count from the end.
+    whole = inputs["input_ids"].shape
+    length = whole[1] - (len(checkpoint.tokens(prompts[0])) - shared)
+    prefix = {name: value[:, :length] if value.shape == whole else value for name, value in inputs.items()}
+    tails = [
+        {Continuation(each.tokens[shared:], each.start - shared): option for each, option in ways.items()}
+        for ways in replies
+    ]
+    checkpoint.require_room(length + max(len(each.tokens) for ways in tails for each in ways))
+    return _Encoded(prefix, tails, (prefix["input_ids"].tolist(), [image.size for image in sheet.images]))
+
+
+def _replies(checkpoint: Checkpoint, prompt: str, query: Query) -> _Replies:
+    """An option's usual spelling always counts, and others where they are one token and so cost nothing."""
+    asked = checkpoint.tokens(prompt)
+    usual: _Replies = {}
+    others: _Replies = {}
+    for option, spellings in query.options.items():
+        for spelling in spellings:
+            tokens = checkpoint.tokens(prompt, checkpoint.plain(spelling))
+            reply = Continuation(tokens, shared_length(asked, tokens[:-1]))
+            if spelling == spellings[0]:
+                usual[reply] = option
+            elif len(tokens) == len(asked) + 1:
+                others[reply] = option
+    return others | usual
+
+
+def _weigh_batch(network: Any, batch: Sequence[_Encoded]) -> Iterator[list[Weights]]:
+    groups = [[each for ways in sheet.replies for each in ways] for sheet in batch]
+    scores = iter(
+        Scorer(network, groups, _read(network, batch)).log_probabilities().cpu().double().exp().tolist()
+    )
+    for sheet in batch:
+        yield [_weights(ways, {each: next(scores) for each in ways}) for ways in sheet.replies]
+
+
+def _read(network: Any, batch: Sequence[_Encoded]) -> Prefix | None:
+    inputs = {name: torch.cat([sheet.prefix[name] for sheet in batch]) for name in batch[0].prefix}
+    length = inputs["input_ids"].shape[1]
+    if not length:
+        return None
+    cache = network(**inputs, use_cache=True, logits_to_keep=1).cache
+    # Qwen's models give a picture fewer positions than tokens, and note the difference here.
+    shift = getattr(network.base_model, "rope_deltas", None) if "pixel_values" in inputs else None
+    return Prefix(cache, length, length + (0 if shift is None else int(shift[0])))
+
+
+def _weights(ways: _Replies, begins: Mapping[Continuation, float]) -> Weights:
+    """A reply that begins "Light brown" also begins "Light", and counts for the longer alone."""
+    alone: dict[tuple[int, ...], float] = {}
+    totals = dict.fromkeys(ways.values(), 0.0)
+    for each in sorted(ways, key=lambda each: -len(each.tokens)):
+        longer = sum(share for tokens, share in alone.items() if tokens[: len(each.tokens)] == each.tokens)
+        alone[each.tokens] = max(begins[each] - longer, 0.0)
+        totals[ways[each]] += alone[each.tokens]
+    held = sum(totals.values())
+    return Weights(
+        {option: total / held if held else 1 / len(totals) for option, total in totals.items()}, held
+    )
