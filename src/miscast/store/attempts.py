@@ -24,35 +24,63 @@ class Receipt:
     settings: Mapping[str, Any] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Attempt:
+    id: int
+    trial: str
+    job_id: str | None
+    cost_usd: float | None
+
+
 class Attempts:
+    """An attempt's `cost_usd` is what the provider reported, or else the price that was set aside for it."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def begin(self, trial: str, *, job_id: str | None = None) -> int:
-        rows = self._database.rows(
-            "INSERT INTO attempts (trial, started_at, job_id) VALUES (?, ?, ?) RETURNING id",
-            (trial, time.time(), job_id),
+    def begin(self, trial: str, *, price_usd: float | None = None) -> Attempt:
+        ((id,),) = self._database.rows(
+            "INSERT INTO attempts (trial, started_at, cost_usd) VALUES (?, ?, ?) RETURNING id",
+            (trial, time.time(), price_usd),
         )
-        return int(rows[0][0])
+        return Attempt(id, trial, None, price_usd)
 
     def save_job(self, attempt: int, job_id: str) -> None:
-        self._database.execute("UPDATE attempts SET job_id = ? WHERE id = ?", (job_id, attempt))
+        """An empty id says that the job is dead, and was not billed."""
+        self._database.execute("UPDATE attempts SET job_id = ? WHERE id = ?", (job_id or None, attempt))
 
     def end(self, attempt: int, receipt: Receipt) -> None:
+        reason, model, settings = (
+            text and redact(text)
+            for text in (receipt.reason, receipt.served_model, to_json(dict(receipt.settings)))
+        )
         self._database.execute(
             """UPDATE attempts SET ended_at = ?, result = ?, reason = ?, raw = ?, served_model = ?, seed = ?,
                 latency = ?, cost_usd = ?, settings = ? WHERE id = ?""",
             (
-                *(
-                    time.time(),
-                    receipt.result,
-                    receipt.reason and redact(receipt.reason),
-                    redact(receipt.raw),
-                ),
-                *(receipt.served_model, receipt.seed, receipt.latency, receipt.cost_usd),
-                *(to_json(dict(receipt.settings)), attempt),
+                *(time.time(), receipt.result, reason, redact(receipt.raw), model),
+                *(receipt.seed, receipt.latency, receipt.cost_usd, settings, attempt),
             ),
         )
+
+    def interrupted(self) -> list[Attempt]:
+        """Attempts that were sent and never ended, and that left no remote job to ask after."""
+        return self._select("ended_at IS NULL AND job_id IS NULL")
+
+    def resumable(self, trial: str) -> Attempt | None:
+        """The attempt whose remote job has not been seen to end. Polling it again continues that attempt."""
+        unfinished = "coalesce(result, '') NOT IN ('produced', 'refused', 'empty', 'failed')"
+        return next(iter(self._select(f"trial = ? AND job_id IS NOT NULL AND {unfinished}", trial)), None)
+
+    def spent(self) -> float:
+        """Over the study's whole life, including generators that it no longer names."""
+        return float(self._database.rows("SELECT total(cost_usd) FROM attempts")[0][0])
+
+    def _select(self, condition: str, *values: object) -> list[Attempt]:
+        rows = self._database.rows(
+            f"SELECT id, trial, job_id, cost_usd FROM attempts WHERE {condition}", values
+        )
+        return [Attempt(*row) for row in rows]
 
     def frame(self) -> pd.DataFrame:
         """The attempts at current trials, without their raw replies."""

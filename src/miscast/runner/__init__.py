@@ -1,0 +1,11 @@
+"""Getting the work done: scheduling, retries, the budget and Ray.
+
+Each stage does only what the store lacks, so it is safe to repeat and to kill. The caller holds `Store.running`.
+"""
+
+from miscast.runner.generating import generate, send
+from miscast.runner.judging import judge
+from miscast.runner.parts import find_parts
+from miscast.runner.trust import check_trust
+
+__all__ = ["check_trust", "find_parts", "generate", "judge", "send"]

@@ -1,0 +1,216 @@
+"""One generator's trials on their way to an outcome."""
+
+import asyncio
+import shutil
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+
+from miscast.errors import Fault, Halt, OutcomeUnknown, StoreError, Transient
+from miscast.generators.protocol import Empty, Generator, Produced, Refused, Request, Result
+from miscast.keys import redact
+from miscast.pretrained import free_memory
+from miscast.progress import Advance
+from miscast.runner import outcomes
+from miscast.runner.budget import Budget, OverBudget
+from miscast.runner.loop import Stop, together
+from miscast.runner.options import Traits
+from miscast.runner.retrying import OUTAGE, OutOfMemory, Postponed, as_fault, with_retries
+from miscast.store import Ending, Receipt, Store
+from miscast.store.attempts import Attempt
+from miscast.study.file import Study
+from miscast.study.trials import Trial
+
+_ROOM_A_REPLY = 4 * 2**20
+
+
+@dataclass(frozen=True)
+class Run:
+    """What the lanes of one run share."""
+
+    study: Study
+    store: Store
+    budget: Budget
+    stop: Stop
+    advance: Advance
+
+
+@dataclass
+class Lane:
+    name: str
+    build: Callable[[], Generator]
+    traits: Traits
+    concurrency: int
+    price: float | None
+    """Rises to the most that a request has really cost."""
+    pending: Callable[[], Iterator[Trial]]
+    left: int
+    halted: str | None = None
+    over_budget: str | None = None
+    _postponed: dict[str, str] = field(default_factory=dict)
+    _generator: Generator | None = None
+    _unserved: int = 0
+
+    @property
+    def wanted(self) -> int:
+        """How many trials it could still send in this run, money allowing."""
+        return 0 if self.halted else self.left - len(self._postponed)
+
+    async def work(self, run: Run, most: int) -> None:
+        """Take the next `most` pending trials to their outcomes, `concurrency` at a time."""
+        self.over_budget = None
+        trials = islice((trial for trial in self.pending() if trial.id not in self._postponed), most)
+
+        async def worker(generator: Generator) -> None:
+            while not (run.stop or self.halted or self.over_budget) and (trial := next(trials, None)):
+                await self._see_through(run, generator, trial)
+
+        try:
+            self._generator = generator = self._generator or await asyncio.to_thread(self.build)
+        except Exception as error:
+            self.halted = str(as_fault(error))
+        else:
+            await together(run.stop, (worker(generator) for _ in range(self.concurrency)))
+
+    async def close(self) -> None:
+        generator, self._generator = self._generator, None
+        if aclose := getattr(generator, "aclose", None):
+            await aclose()
+
+    def explain(self) -> list[str]:
+        """Why trials are still pending."""
+        reasons = Counter(self._postponed.values())
+        if (why := self.halted or self.over_budget) and (rest := self.left - len(self._postponed)):
+            reasons[why] += rest
+        return [
+            redact(f"{self.name}: {count:,} {'trial is' if count == 1 else 'trials are'} pending. {why}")
+            for why, count in reasons.items()
+        ]
+
+    async def _see_through(self, run: Run, generator: Generator, trial: Trial) -> None:
+        def has_job() -> bool:
+            return run.store.attempts.resumable(trial.id) is not None
+
+        try:
+            await with_retries(
+                partial(self._attempt, run, generator, trial),
+                run.stop,
+                may_resend=lambda: not self.traits.paid or has_job(),
+            )
+        except OverBudget as reason:
+            self.over_budget = str(reason)
+        except Postponed as reason:
+            if str(reason):
+                self._postponed[trial.id] = str(reason)
+        except Halt as halt:
+            self.halted = self.halted or str(halt)
+        except Fault as fault:
+            if has_job():
+                self._postponed[trial.id] = "The provider has not finished; the next run asks again."
+            elif not (run.stop and isinstance(fault, Transient)):
+                self._fail(run, trial, fault)
+
+    def _fail(self, run: Run, trial: Trial, fault: Fault) -> None:
+        self._end(run, trial, outcomes.failure(fault))
+        self._unserved += isinstance(fault, Transient | OutcomeUnknown)
+        if self._unserved >= OUTAGE:
+            self.halted = self.halted or f"{OUTAGE} trials in a row got no answer. The last said: {fault}"
+
+    async def _attempt(self, run: Run, generator: Generator, trial: Trial) -> None:
+        """Send the request once, and record what came of it."""
+        if self.halted:
+            raise Postponed
+        request = self._request(run, trial)
+        attempt = run.store.attempts.resumable(trial.id) or self._begin(run, trial)
+        started = time.monotonic()
+
+        def latency() -> float | None:
+            return None if attempt.job_id else time.monotonic() - started
+
+        save_job = partial(run.store.attempts.save_job, attempt.id)
+        try:
+            result = _checked(await generator.generate(request(job_id=attempt.job_id, save_job=save_job)))
+        except StoreError:
+            raise
+        except (Exception, SystemExit) as error:
+            fault = as_fault(error)
+        else:
+            took = latency()
+            ending = await asyncio.to_thread(outcomes.keep, result, run.store.media)
+            receipt = outcomes.answer_receipt(result, ending, latency=took, price=attempt.cost_usd)
+            with run.store.transaction():
+                self._settle(run, attempt, receipt)
+                self._end(run, trial, ending)
+            self._unserved = 0
+            return
+        if run.stop and not self.traits.paid:  # Ctrl-C reaches a generator's child processes too.
+            raise Postponed
+        if isinstance(fault, OutOfMemory) and self.traits.local:
+            await asyncio.to_thread(free_memory)  # Only now has the traceback let go of the tensors.
+        self._record_fault(run, trial, attempt, fault, latency())
+        raise fault
+
+    def _record_fault(
+        self, run: Run, trial: Trial, attempt: Attempt, fault: Fault, latency: float | None
+    ) -> None:
+        started_job = run.store.attempts.resumable(trial.id) is not None
+        receipt = outcomes.fault_receipt(
+            fault, latency=latency, price=attempt.cost_usd, started_job=started_job
+        )
+        with run.store.transaction():
+            self._settle(run, attempt, receipt)
+            # In the same transaction, or a kill just here would have a paid request sent twice.
+            is_final = receipt.result == outcomes.UNKNOWN and self.traits.paid and not started_job
+            if is_final or receipt.result == "failed":
+                run.store.trials.end(trial, outcomes.failure(fault))
+
+    def _request(self, run: Run, trial: Trial) -> partial[Request]:
+        if trial.source and not self.traits.edits:
+            raise Postponed("This generator cannot edit images.")
+        if trial.steering and not self.traits.steers:
+            raise Postponed("This generator cannot use learned steering; a diffusers one can.")
+        try:
+            source = run.store.media.path(trial.source).read_bytes() if trial.source else None
+        except OSError as error:
+            raise Postponed(f"A source image in the media folder cannot be read: {error.strerror}.") from None
+        steering = run.study.resolve(trial.steering) if trial.steering else None
+        return partial(
+            Request,
+            prompt=trial.prompt or "",
+            seed=trial.seed or 0,
+            factors=trial.factors,
+            source=source,
+            steering=steering,
+        )
+
+    def _begin(self, run: Run, trial: Trial) -> Attempt:
+        # Finding the disk full only when the replies come would waste what they cost.
+        if self.traits.paid and shutil.disk_usage(run.store.folder).free < _ROOM_A_REPLY * self.concurrency:
+            raise StoreError(
+                f"The disk that holds {run.store.folder} is full, or nearly. Free some space and repeat the "
+                "command; what was stored is safe."
+            )
+        run.budget.reserve(self.price or 0)
+        return run.store.attempts.begin(trial.id, price_usd=self.price)
+
+    def _settle(self, run: Run, attempt: Attempt, receipt: Receipt) -> None:
+        run.store.attempts.end(attempt.id, receipt)
+        run.budget.settle(attempt.cost_usd, receipt.cost_usd)
+        if self.price is not None:
+            self.price = max(self.price, receipt.cost_usd or 0)
+
+    def _end(self, run: Run, trial: Trial, ending: Ending) -> None:
+        run.store.trials.end(trial, ending)
+        self.left -= 1
+        run.advance(1)
+
+
+def _checked(result: object) -> Result:
+    if not isinstance(result, Produced | Refused | Empty):
+        raise Fault(f"The generator returned {type(result).__name__}, not Produced, Refused or Empty.")
+    if isinstance(result, Produced) and not isinstance(result.media, bytes | None):
+        raise Fault(f"The generator's media is {type(result.media).__name__}, not the bytes of a file.")
+    return result

@@ -1,0 +1,79 @@
+"""From an entry of the study file to its provider's class and validated options."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from miscast import plugins
+from miscast.errors import InputError
+from miscast.generators import catalogue
+from miscast.study.documents import validate
+from miscast.study.file import FILE_NAME, Study
+from miscast.study.providers import GeneratorEntry, JudgeEntry
+
+DEFAULT_CONCURRENCY = 4
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What a generator says about itself; see `Generator`."""
+
+    paid: bool
+    local: bool
+    edits: bool
+    steers: bool
+
+    @classmethod
+    def of(cls, *declarers: object) -> "Traits":
+        """Each trait from the first of `declarers` that sets it."""
+
+        def declared(name: str, default: bool) -> bool:
+            values = (getattr(declarer, name, None) for declarer in declarers)
+            return next((value for value in values if isinstance(value, bool)), default)
+
+        local = declared("local", False)
+        return cls(declared("paid", not local), local, declared("edits", True), declared("steers", False))
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """A generator or judge that has not been built. It can be sent to another machine."""
+
+    kind: Any
+    options: Any
+
+    @property
+    def traits(self) -> Traits:
+        return Traits.of(self.options, self.kind)
+
+    def build(self) -> Any:
+        return self.kind(self.options)
+
+
+def generator_blueprint(study: Study, name: str) -> Blueprint:
+    return _blueprint(study, "generator", name, study.generators[name])
+
+
+def judge_blueprint(study: Study, entry: JudgeEntry) -> Blueprint:
+    return _blueprint(study, "judge", entry.name, entry)
+
+
+def price_of(entry: GeneratorEntry, traits: Traits) -> float | None:
+    """The most that one request costs; None if nobody has said."""
+    if entry.price_usd is not None:
+        return entry.price_usd
+    return catalogue.price(entry.provider, entry.options) if traits.paid else 0.0
+
+
+def _blueprint(
+    study: Study, role: Literal["generator", "judge"], name: str, entry: GeneratorEntry | JudgeEntry
+) -> Blueprint:
+    where = f'{study.folder / FILE_NAME}, {role} "{name}"'
+    if "folder" in entry.options:  # It decides which `.env` is read.
+        raise InputError(f'{where}: "folder" is not a setting.')
+    try:
+        kind = plugins.find(role, entry.provider)
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+    except (ImportError, AttributeError) as error:
+        raise InputError(f'{where}: the provider "{entry.provider}" cannot be loaded ({error}).') from error
+    return Blueprint(kind, validate(kind.Options, entry.options | {"folder": study.folder}, where=where))

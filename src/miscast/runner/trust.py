@@ -1,0 +1,51 @@
+"""A study file may come from anyone, so what it would run, and where it would send a key, needs consent."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from miscast.digest import content_hash
+from miscast.errors import InputError
+from miscast.keys import redact
+from miscast.runner.options import generator_blueprint, judge_blueprint
+from miscast.store.media import write_atomically
+from miscast.study.file import Study
+
+
+def home() -> Path:
+    """The user's own folder, which no study can bring with it."""
+    return Path(os.environ.get("MISCAST_HOME") or user_data_path("miscast", appauthor=False))
+
+
+def check_trust(study: Study, *, grant: bool, also: Iterable[str] = ()) -> None:
+    """Validate every generator's and judge's options, and raise unless the user has agreed to what they need.
+
+    `also` holds needs from elsewhere in the study file. Consent is for one need in one folder, so a changed
+    command, or a copy of the study, is asked about again.
+    """
+    needs = [need for need in dict.fromkeys((*_needs(study), *also)) if not _consent(study, need).exists()]
+    if needs and not grant:
+        listed = "".join(f"\n  - {_printable(redact(need))}" for need in needs)
+        raise InputError(
+            f"The study in {study.folder} needs your consent:{listed}\n"
+            "If you trust whoever wrote it, repeat the command once with --trust."
+        )
+    for need in needs:
+        write_atomically(_consent(study, need), b"")
+
+
+def _needs(study: Study) -> Iterator[str]:
+    blueprints = [generator_blueprint(study, name) for name in study.requested]
+    blueprints += [judge_blueprint(study, entry) for entry in study.judges]
+    return filter(None, (blueprint.options.needs_trust() for blueprint in blueprints))
+
+
+def _consent(study: Study, need: str) -> Path:
+    return home() / "trusted" / content_hash(ascii((str(study.folder), need)).encode())
+
+
+def _printable(text: str) -> str:
+    """Control characters could hide part of a command from the person asked to agree to it."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
