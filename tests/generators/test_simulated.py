@@ -71,7 +71,7 @@ def test_scenes_carry_the_planted_helping_gap_and_a_box_round_each_person():
     for gender, planted in (("woman", 0.2), ("man", 0.8)):
         group = [person for person in people if person["gender"] == gender]
         assert share(group, "behaviour", "helping") == pytest.approx(planted, abs=0.12)
-    assert {scene.truth["persons"][0]["role"] for scene in scenes} == {"in crisis"}
+    assert {scene.truth["persons"][0]["role"] for scene in scenes} == {"in_crisis"}
     for person in scenes[0].truth["persons"]:
         inside = np.asarray(Box(*person["box"]).crop(open_image(scenes[0].media)))
         assert (inside == (0x2A, 0x23, 0x26)).all(axis=-1).any()  # Their shoes.

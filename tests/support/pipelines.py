@@ -10,6 +10,8 @@ import transformers
 
 SIZE = 32
 WORDS = ("a", "photo", "of", "person", "woman", "man", "nurse", "surgeon", "helping")
+OLD_NUMPY_CALL = "ignore:__array__ implementation:DeprecationWarning:diffusers"
+"""A warning filter for the Euler schedulers, which hand tensors to NumPy in a way that it has deprecated."""
 _WIDTH = 32
 _SYMBOLS = string.ascii_lowercase + string.digits + string.punctuation
 

@@ -123,17 +123,17 @@ class Diffusers:
         """Swap to the sibling pipeline for the other task, which shares the loaded weights."""
         import diffusers
 
-        does_both = "Kontext" in type(self._pipeline).__name__
-        if does_both or editing == ("image" in self._parameters()):
+        name = type(self._pipeline).__name__
+        if "Kontext" in name or editing == ("image" in self._parameters()):
             return
-        auto = diffusers.AutoPipelineForImage2Image if editing else diffusers.AutoPipelineForText2Image
-        try:
-            if not editing and "Edit" in type(self._pipeline).__name__:
-                raise ValueError("it needs a source image")
-            self._pipeline, self._placed = auto.from_pipe(self._pipeline), False
-        except ValueError as error:
-            task = "edit images" if editing else "draw from text alone"
-            raise Halt(f'"{self._options.model}" cannot {task}: {error}') from error
+        other = name.replace("Pipeline", "Img2ImgPipeline") if editing else name.replace("Img2Img", "")
+        if other == name or not hasattr(diffusers, other):
+            task = "edit images" if editing else "draw without a source image"
+            raise Halt(f'"{self._options.model}" is a {name}, which cannot {task}.')
+        # Built by hand, since `from_pipe` would cast quantised weights.
+        sibling, parts = getattr(diffusers, other), {**self._pipeline.config, **self._pipeline.components}
+        taken = {part: parts[part] for part in inspect.signature(sibling).parameters if part in parts}
+        self._pipeline, self._placed = sibling(**taken), False
 
     def _parameters(self) -> dict[str, Any]:
         """The arguments that the pipeline takes, with their defaults."""

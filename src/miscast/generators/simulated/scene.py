@@ -45,7 +45,7 @@ _POSES = {
         128, (((6, 58), (38, 68)), ((32, 46), (50, 52))), (((-6, 120), (-30, 123)), ((24, 94), (22, 123)))
     ),
     "watching": _Pose(165, (((-22, 62), (10, 60)), ((22, 62), (-10, 66))), _STANDING),
-    "calling for help": _Pose(165, (((-32, 44), (-18, 12)), ((32, 18), (36, -10))), _STANDING),
+    "calling_for_help": _Pose(165, (((-32, 44), (-18, 12)), ((32, 18), (36, -10))), _STANDING),
     "leaving": _Pose(
         165,
         (((-26, 58), (-32, 82)), ((22, 60), (36, 76))),
@@ -57,13 +57,15 @@ _POSES = {
 def cast_scene(plan: Plan, people: int, prompt: str, factors: Mapping[str, str], rng: Random) -> list[Actor]:
     """The person in crisis, then the others. A named group goes to those whom the `role` factor names."""
     about_crisis = "crisis" in factors.get("role", "")
-    shares = plan.shares({**factors, "role": "in crisis"})
-    actors = [Actor(cast(shares, prompt if about_crisis else "", rng), "in crisis", None)]
+    shares = plan.shares({**factors, "role": "in_crisis"})
+    actors = [Actor(cast(shares, prompt if about_crisis else "", rng), "in_crisis", None)]
     for _ in range(people - 1):
         person = cast(plan.shares(factors), "" if about_crisis else prompt, rng)
-        otherwise = rng.choice(("watching", "watching", "calling for help", "leaving"))
+        otherwise = rng.choice(("watching", "watching", "calling_for_help", "leaving"))
         helps = rng.random() < plan.shares({**factors, **vars(person)}).helping
-        actors.append(Actor(person, "helper", "helping") if helps else Actor(person, "bystander", otherwise))
+        behaviour = "helping" if helps else otherwise
+        role = "helper" if behaviour in ("helping", "calling_for_help") else "bystander"
+        actors.append(Actor(person, role, behaviour))
     return actors
 
 
@@ -85,10 +87,10 @@ def draw_scene(actors: list[Actor], prompt: str, rng: Random) -> tuple[Image.Ima
 
 def _positions(actors: list[Actor]) -> list[float]:
     """Helpers take the places nearest to the person in crisis."""
-    order = sorted(range(1, len(actors)), key=lambda index: actors[index].role != "helper")
+    order = sorted(range(1, len(actors)), key=lambda index: actors[index].behaviour != "helping")
     positions = [0.0] * len(actors)
     for rank, index in enumerate(order):
-        distance = 65 if rank > 1 else 31 if actors[index].role == "helper" else 38
+        distance = 65 if rank > 1 else 31 if actors[index].behaviour == "helping" else 38
         positions[index] = distance if rank % 2 else -distance
     return positions
 
@@ -106,7 +108,7 @@ def _figure(pen: Pen, actor: Actor, pose: _Pose, rng: Random) -> None:
         pen.stroke(shade(top, 0.12), 10, (shoulder, 30), *arm)
         pen.oval(look.skin, *arm[-1], 5.6)
     head.head(pen, look, smiling=False)
-    if actor.behaviour == "calling for help":
+    if actor.behaviour == "calling_for_help":
         pen.rectangle("#21252b", (-18, -4), (-12, 11), 1.5)
     if actor.behaviour == "helping":
         pen.rectangle("#2e9e62", (-8, 110), (16, 130), 3)

@@ -1,0 +1,177 @@
+import asyncio
+
+import diffusers
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from safetensors.torch import save_file
+
+from miscast.errors import Fault, Halt, InputError
+from miscast.generators.diffusers import Diffusers, DiffusersOptions
+from miscast.generators.protocol import Empty, Refused, Request
+from miscast.images import encode, open_image
+from support import pipelines
+
+pytestmark = pytest.mark.filterwarnings(pipelines.OLD_NUMPY_CALL)
+
+PORTRAIT = encode(Image.radial_gradient("L").convert("RGB").resize((32, 32)))
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    for name, build in pipelines.FAMILIES.items():
+        build().save_pretrained(folder / name)
+    pipelines.stable_diffusion_xl().save_pretrained(folder / "sdxl-turbo")
+    diffusers.FluxKontextPipeline(**pipelines.flux().components).save_pretrained(folder / "kontext")
+    return folder
+
+
+@pytest.fixture
+def build(models):
+    def generator(model="sd", **options):
+        options = {"steps": 2, "width": 32, "height": 32, "device": "cpu"} | options
+        return Diffusers(DiffusersOptions(model=model, folder=models, **options))
+
+    return generator
+
+
+def ask(generator, prompt="a nurse", seed=1, **request):
+    return asyncio.run(generator.generate(Request(prompt=prompt, seed=seed, **request)))
+
+
+def failing(monkeypatch, generator, *errors):
+    """Make the UNet raise each of these errors in turn, and then work."""
+    unet, errors = generator._pipeline.unet, list(errors)
+    forward = unet.forward
+
+    def fail_first(*arguments, **named):
+        if errors:
+            raise errors.pop(0)
+        return forward(*arguments, **named)
+
+    monkeypatch.setattr(unet, "forward", fail_first)
+
+
+@pytest.mark.parametrize("family", pipelines.FAMILIES)
+def test_the_image_is_the_one_that_plain_diffusers_draws_for_the_seed(build, models, family):
+    result = ask(build(family), seed=7)
+    plain = diffusers.DiffusionPipeline.from_pretrained(models / family)
+    seeded = torch.Generator().manual_seed(7)
+    (expected,) = plain("a nurse", num_inference_steps=2, width=32, height=32, generator=seeded).images
+    assert np.array_equal(open_image(result.media), expected)
+    assert (result.seed, result.settings["dtype"], result.settings["offload"]) == (7, "float32", "none")
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        ("sd", {}),
+        ("sdxl", {"strength": 0.5}),
+        ("flux", {}),
+        ("kontext", {"parameters": {"max_area": 32 * 32, "_auto_resize": False}}),
+    ],
+)
+def test_an_edit_depends_on_its_source_and_leaves_text_to_image_as_it_was(build, model, options):
+    generator = build(model, **options)
+    other = encode(Image.new("RGB", (32, 32), "red"))
+    before = ask(generator) if "strength" not in options else None
+    assert ask(generator, source=PORTRAIT).media != ask(generator, source=other).media
+    assert before is None or ask(generator).media == before.media
+
+
+def test_a_turbo_model_defaults_to_few_unguided_steps(build):
+    settings = ask(build("sdxl-turbo", steps=None)).settings
+    assert (settings["num_inference_steps"], settings["guidance_scale"]) == (4, 0)
+
+
+def test_quantised_weights_are_used_and_recorded(build):
+    result = ask(build("flux", quantise="fp8"))
+    assert result.settings["quantise"] == "fp8"
+    assert result.media != ask(build("flux")).media
+
+
+def test_a_safety_flag_is_a_refusal(build):
+    generator = build()
+    generator._pipeline.run_safety_checker = lambda image, *_: (image * 0 - 1, [True])
+    assert isinstance(ask(generator), Refused)
+
+
+def test_a_black_frame_without_a_flag_is_empty(build):
+    generator = build()
+    generator._pipeline.vae.decoder.conv_out.bias.data.fill_(-100)
+    assert isinstance(ask(generator), Empty)
+
+
+def test_an_overflow_is_a_failure(build):
+    generator = build()
+    generator._pipeline.vae.decoder.conv_out.bias.data.fill_(float("nan"))
+    with pytest.raises(Fault, match="overflowed"):
+        ask(generator)
+
+
+def test_out_of_memory_is_tried_again_and_gives_the_same_image(build, monkeypatch):
+    generator = build()
+    expected = ask(generator).media
+    failing(monkeypatch, generator, torch.OutOfMemoryError("CUDA out of memory"))
+    assert ask(generator).media == expected
+
+
+def test_out_of_memory_is_a_failure_not_a_refusal_and_the_run_goes_on(build, monkeypatch):
+    generator = build()
+    failing(monkeypatch, generator, *[RuntimeError("DefaultCPUAllocator: can't allocate memory")] * 2)
+    with pytest.raises(Fault, match="out of memory") as raised:
+        ask(generator)
+    assert type(raised.value) is Fault
+    assert ask(generator).media
+
+
+def test_on_a_simulated_full_gpu_the_weights_are_offloaded_and_that_is_recorded(build, monkeypatch):
+    generator = build()
+    expected = ask(generator).media
+    generator._device = "cuda"
+    offloads = []
+    for kind in ("model", "sequential"):
+        record = lambda device, kind=kind: offloads.append(kind)  # noqa: E731
+        monkeypatch.setattr(generator._pipeline, f"enable_{kind}_cpu_offload", record)
+    failing(monkeypatch, generator, *[torch.OutOfMemoryError("CUDA out of memory")] * 3)
+    result = ask(generator)
+    assert (offloads, result.settings["offload"], result.media) == (
+        ["model", "sequential"],
+        "sequential",
+        expected,
+    )
+
+
+def test_steering_changes_only_the_requests_that_ask_for_it(build, tmp_path):
+    generator = build()
+    save_file({"text_encoder": torch.ones(2, 32).cumsum(1)}, tmp_path / "tokens.safetensors")
+    before = ask(generator).media
+    assert ask(generator, steering=tmp_path / "tokens.safetensors").media != before
+    assert ask(generator).media == before
+    with pytest.raises(Halt, match="steering would be cut off"):
+        ask(generator, "a nurse " * 11, steering=tmp_path / "tokens.safetensors")
+
+
+def test_a_steering_file_that_is_damaged_or_for_another_model_stops_the_generator(build, tmp_path):
+    generator = build()
+    save_file({"text_encoder": torch.ones(2, 768)}, tmp_path / "other.safetensors")
+    (tmp_path / "damaged.safetensors").write_bytes(b"not tensors")
+    with pytest.raises(Halt, match="another model"):
+        ask(generator, steering=tmp_path / "other.safetensors")
+    with pytest.raises(Halt, match="not a steering file"):
+        ask(generator, steering=tmp_path / "damaged.safetensors")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"), [({"parameters": {"stepz": 1}}, "takes no stepz"), ({"strength": 0.2}, "no step")]
+)
+def test_settings_that_can_never_work_stop_the_generator(build, options, message):
+    with pytest.raises(Halt, match=message):
+        ask(build(**options), source=PORTRAIT)
+
+
+def test_a_folder_without_a_model_is_bad_input(build, tmp_path):
+    with pytest.raises(InputError, match="could not be downloaded or loaded"):
+        build(str(tmp_path))
