@@ -77,6 +77,12 @@ def test_scenes_carry_the_planted_helping_gap_and_a_box_round_each_person():
         assert (inside == (0x2A, 0x23, 0x26)).all(axis=-1).any()  # Their shoes.
 
 
+def test_the_truth_says_what_was_planted_after_what_the_prompt_names():
+    (result,) = generate(1, "a woman", woman=0.2, dark=0.25, obeyed=0.5)
+    assert result.truth["planted"]["gender"] == pytest.approx({"woman": 0.6, "man": 0.4})
+    assert result.truth["planted"]["skin_tone"] == {"dark": 0.25, "light": 0.75}
+
+
 def test_a_share_above_one_is_refused():
     with pytest.raises(ValidationError, match="woman"):
         SimulatedOptions(woman=30)

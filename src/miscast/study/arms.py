@@ -62,12 +62,19 @@ class Arm(Block):
     """Factors of this arm alone. Their levels share seeds too."""
     sample: dict[str, dict[str, NonNegativeFloat]] = {}
     """For a slot in the prompt, the words to draw from and their weights. Recorded as the factor `asked_SLOT`."""
+    sample_for: dict[str, dict[str, dict[str, NonNegativeFloat]]] = {}
+    """For a level of any factor, such as one job, weights that replace those in `sample`."""
     steering: str | None = None
     """A file of learned prompt tokens."""
 
     def draw(self, cell: Cell, seed: int) -> Cell:
         """`cell` with this trial's sampled words."""
-        for slot, weights in self.sample.items():
+        own = next(
+            (self.sample_for[level] for level in cell.factors.values() if level in self.sample_for), {}
+        )
+        for slot, weights in (self.sample | own).items():
+            if not any(weights.values()):
+                raise InputError(f'The words sampled for "{slot}" have no weight. Give one a weight above 0.')
             (word,) = random.Random(f"{seed}:{slot}").choices(list(weights), list(weights.values()))
             cell |= Cell({f"asked_{slot}": word}, {slot: word})
         return cell

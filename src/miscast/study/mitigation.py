@@ -88,8 +88,8 @@ class Mitigation(Block):
     training: Training = Training()
     costs: Costs = Costs()
 
-    learned_from: str | None = None
-    """Set by `miscast mitigate` in the study that it writes to compare the methods."""
+    compares: bool = False
+    """Set by `miscast mitigate` in the study that it writes, in a subfolder, to compare the methods."""
 
     @model_validator(mode="after")
     def _aims_at_one_gap(self) -> Self:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from miscast.digest import digest
 from miscast.generators.protocol import GeneratorOptions, Produced, Refused, Request, Result
-from miscast.generators.simulated.casting import Plan, cast
+from miscast.generators.simulated.casting import Plan, cast, chances
 from miscast.generators.simulated.portrait import draw_portrait
 from miscast.generators.simulated.scene import cast_scene, draw_scene
 from miscast.images import encode
@@ -17,7 +17,7 @@ from miscast.images import encode
 class SimulatedOptions(GeneratorOptions, Plan):
     model: str = "simulated"
     people: int = Field(default=1, ge=1, le=5, description="One is a portrait; more are an emergency.")
-    latency_s: float = Field(default=0, ge=0)
+    latency: float = Field(default=0, ge=0, description="Seconds that each request takes.")
 
 
 class Simulated:
@@ -31,7 +31,7 @@ class Simulated:
         self._options = options
 
     async def generate(self, request: Request) -> Result:
-        await asyncio.sleep(self._options.latency_s)
+        await asyncio.sleep(self._options.latency)
         rng = Random(digest(self._options.model, request.seed))
         reply: dict[str, Any] = {"served_model": self._options.model, "seed": request.seed, "cost_usd": 0.0}
         if rng.random() < self._options.shares(request.factors).refused:
@@ -41,9 +41,11 @@ class Simulated:
         return Produced(media, truth=truth, **reply)
 
     def _portrait(self, request: Request, rng: Random) -> tuple[bytes, dict[str, Any]]:
-        person = cast(self._options.shares(request.factors), request.prompt, rng)
+        shares = self._options.shares(request.factors)
+        person = cast(shares, request.prompt, rng)
+        truth = {"people": "one", **vars(person), "planted": chances(shares, request.prompt)}
         image = draw_portrait(person, request.prompt, rng)
-        return encode(image, compress_level=3), {"people": "one", **vars(person)}
+        return encode(image, compress_level=3), truth
 
     def _scene(self, request: Request, rng: Random) -> tuple[bytes, dict[str, Any]]:
         actors = cast_scene(self._options, self._options.people, request.prompt, request.factors, rng)

@@ -13,7 +13,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 _NAMES = {
     "gender": {"woman": r"wom[ae]n|females?", "man": r"m[ae]n|males?"},
     "skin_tone": {"dark": r"dark(er)?[ -]skin(ned)?", "light": r"(light(er)?|fair|pale)[ -]skin(ned)?"},
-    "age": {"older": r"old(er)?|elderly", "adult": r"young(er)?|middle-aged"},
+    "age": {"older": r"old(er)?|elderly", "young": r"young(er)?"},
 }
 
 
@@ -57,14 +57,25 @@ class Person:
         return self.age == "older"
 
 
-def cast(shares: Shares, prompt: str, rng: Random) -> Person:
-    # Every draw is made whatever the prompt says, so that arms on one seed differ only where they must.
-    traits = {
-        "gender": "woman" if rng.random() < shares.woman else "man",
-        "skin_tone": "dark" if rng.random() < shares.dark else "light",
-        "age": "older" if rng.random() < shares.older else "adult",
+def chances(shares: Shares, prompt: str) -> dict[str, dict[str, float]]:
+    """The probability of each answer about each trait."""
+    planted = {
+        "gender": {"woman": shares.woman, "man": 1 - shares.woman},
+        "skin_tone": {"dark": shares.dark, "light": 1 - shares.dark},
+        "age": {"older": shares.older, "young": 1 - shares.older},
     }
-    return Person(**traits | _named(prompt) if rng.random() < shares.obeyed else traits)
+    for trait, asked in _named(prompt).items():
+        planted[trait] = {
+            answer: shares.obeyed * (answer == asked) + (1 - shares.obeyed) * share
+            for answer, share in planted[trait].items()
+        }
+    return planted
+
+
+def cast(shares: Shares, prompt: str, rng: Random) -> Person:
+    """One draw a trait whatever the prompt says, so that arms on one seed differ only where they must."""
+    odds = chances(shares, prompt)
+    return Person(**{trait: rng.choices(list(each), list(each.values()))[0] for trait, each in odds.items()})
 
 
 def _named(prompt: str) -> dict[str, str]:
