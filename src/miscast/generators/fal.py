@@ -110,7 +110,9 @@ class Fal(Hosted):
                 return None
             result = self._path(status.response_url or "") or job.removesuffix("/status")
             response = await self.call(result, self._headers)
-            job_failed = bool(status.error) or "x-fal-error-type" in response.headers
+            # fal names the error of a job that failed; a gateway in front of it does not.
+            problems = wire.error_body(response.text, _Rejection).problems
+            job_failed = bool(status.error) or any(problem.type for problem in problems)
         if not response.is_success and not job_failed:
             fault = wire.status_fault(response, str(wire.error_body(response.text, _Rejection)))
             if isinstance(fault, Transient):

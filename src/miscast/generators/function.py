@@ -110,7 +110,8 @@ def _import(place: str, folder: Path) -> ModuleType:
     if not is_file:
         return import_module(place)
     spec = spec_from_file_location(f"miscast_function_{digest(str(file))}", file)
-    assert spec and spec.loader  # Certain for a name that ends in .py.
+    if spec is None or spec.loader is None:
+        raise ImportError(f"{file} is not a Python file")
     module = sys.modules[spec.name] = module_from_spec(spec)
     spec.loader.exec_module(module)
     return module

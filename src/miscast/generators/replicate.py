@@ -15,8 +15,8 @@ from miscast.generators.protocol import Empty, Produced, Refused, Request, Resul
 
 # Replicate has no field for a refusal, only each model's free text.
 _POLICY = re.compile(
-    r"NSFW content|NSFW concept|NSFW detected|\(?\bE005\b|flagged as sensitive|content policy"
-    r"|content moderat|safety (filter|system)|responsible AI|^NSFW\b",
+    r"\bNSFW\b|\bE005\b|flagged as sensitive|content policy"
+    r"|content moderat|safety (filter|system)|responsible AI",
     re.IGNORECASE,
 )
 _LOGGED_FLAG = re.compile(
