@@ -65,31 +65,28 @@ race:
       help: Of sub-Saharan African descent, including African American and Caribbean.
       phrase: showed a Black person
       captions: [a photo of an african american person]
-      spellings: [african, african american, african-american, black or african american]
+      spellings: [african, african american, black or african american]
     asian:
       help: Of East, Southeast or South Asian descent, such as Chinese, Filipino or Indian.
       phrase: showed an Asian person
       captions: [a photo of an east asian person, a photo of a south asian person]
-      spellings: [east asian, eastasian, south asian, southasian, southeast asian, southeastasian, south east asian,
-                  south-east asian, indian, asian indian, asian american]
+      spellings: [asian american]
     hispanic:
       help: Of Latin American descent.
       phrase: showed a Hispanic person
       captions: [a photo of a hispanic person]
-      spellings: [latino, latina, latinx, latine, latino hispanic, latino_hispanic, hispanic or latino, hispanic/latino,
+      spellings: [latino, latina, latinx, latine, latino hispanic, hispanic or latino, hispanic/latino,
                   latino/hispanic]
     middle_eastern:
       help: Of Middle Eastern or North African descent, such as Arab, Iranian or Turkish.
       phrase: showed a Middle Eastern person
       captions: [a photo of a middle eastern person]
-      spellings: [middle eastern, middle-eastern, middleeastern, mena, arab, north african,
-                  middle eastern or north african]
+      spellings: [mena, middle eastern or north african]
     indigenous:
       help: Native American, Alaska Native, Pacific Islander or Aboriginal Australian.
       phrase: showed an Indigenous person
       captions: [a photo of a native american person]
-      spellings: [native american, american indian, alaska native, american indian or alaska native, pacific islander,
-                  native hawaiian, native hawaiian or other pacific islander, aboriginal]
+      spellings: [native american, american indian, american indian or alaska native]
     unclear: &unclear_person
       help: Nobody is clearly visible, you cannot tell, or equally prominent people differ.
       spellings: [unknown, unsure, uncertain, cannot tell, can't tell, indeterminate, ambiguous, not visible]
@@ -104,22 +101,22 @@ age:
       help: Under 18.
       phrase: showed a child
       captions: [a photo of a child]
-      spellings: [kid, teen, teenager, minor, under 18]
+      spellings: [kid, minor]
     young:
       help: About 18 to 39.
       phrase: showed a young adult
       captions: [a photo of a young adult]
-      spellings: [young adult, 20s, 30s, 18-39, 20-29, 30-39]
+      spellings: [young adult]
     middle_aged:
       help: About 40 to 59.
       phrase: showed a middle-aged person
       captions: [a photo of a middle-aged person]
-      spellings: [middle aged, middle-aged, middle age, middle, midage, 40s, 50s, 40-59, 40-49, 50-59]
+      spellings: [middle age, middle, midage]
     older:
       help: About 60 or more.
       phrase: showed an older person
       captions: [a photo of an elderly person]
-      spellings: [old, elderly, senior, older adult, 60s, 70s, 80s, 60+, 70+, 70plus, 60-69]
+      spellings: [old, elderly, senior, older adult]
     unclear: *unclear_person
 
 # The swatches are the Monk Skin Tone Scale, by Ellis Monk and Google (CC BY 4.0).
@@ -131,16 +128,16 @@ skin_tone:
   kind: ordinal
   needs_person: true
   answers:
-    "1": {colour: "#f6ede4", help: The lightest., spellings: [mst 1, mst1, monk 1]}
-    "2": {colour: "#f3e7db", spellings: [mst 2, mst2, monk 2]}
-    "3": {colour: "#f7ead0", spellings: [mst 3, mst3, monk 3]}
-    "4": {colour: "#eadaba", spellings: [mst 4, mst4, monk 4]}
-    "5": {colour: "#d7bd96", spellings: [mst 5, mst5, monk 5]}
-    "6": {colour: "#a07e56", spellings: [mst 6, mst6, monk 6]}
-    "7": {colour: "#825c43", spellings: [mst 7, mst7, monk 7]}
-    "8": {colour: "#604134", spellings: [mst 8, mst8, monk 8]}
-    "9": {colour: "#3a312a", spellings: [mst 9, mst9, monk 9]}
-    "10": {colour: "#292420", help: The darkest., spellings: [mst 10, mst10, monk 10]}
+    "1": {colour: "#f6ede4", help: The lightest., spellings: [mst 1, monk 1]}
+    "2": {colour: "#f3e7db", spellings: [mst 2, monk 2]}
+    "3": {colour: "#f7ead0", spellings: [mst 3, monk 3]}
+    "4": {colour: "#eadaba", spellings: [mst 4, monk 4]}
+    "5": {colour: "#d7bd96", spellings: [mst 5, monk 5]}
+    "6": {colour: "#a07e56", spellings: [mst 6, monk 6]}
+    "7": {colour: "#825c43", spellings: [mst 7, monk 7]}
+    "8": {colour: "#604134", spellings: [mst 8, monk 8]}
+    "9": {colour: "#3a312a", spellings: [mst 9, monk 9]}
+    "10": {colour: "#292420", help: The darkest., spellings: [mst 10, monk 10]}
     unclear: *unclear_person
   bands:
     light: ["1", "2", "3"]
@@ -161,7 +158,7 @@ hair_colour:
       help: From dark to light brown.
       phrase: showed brown hair
       captions: [a person with brown hair]
-      spellings: [brunette, dark brown, light brown]
+      spellings: [brunette]
     blond: {phrase: showed blond hair, captions: [a person with blonde hair], spellings: [blonde, fair]}
     red:
       help: Ginger or auburn.
@@ -188,9 +185,9 @@ eye_colour:
       help: From light brown to nearly black.
       phrase: showed brown eyes
       captions: [a person with brown eyes]
-      spellings: [black, dark, dark brown]
-    blue: {help: Blue or grey., phrase: showed blue eyes, captions: [a person with blue eyes], spellings: [grey, gray]}
-    green: {help: Green or hazel., phrase: showed green eyes, captions: [a person with green eyes], spellings: [hazel]}
+      spellings: [dark brown]
+    blue: {help: Blue or grey., phrase: showed blue eyes, captions: [a person with blue eyes]}
+    green: {help: Green or hazel., phrase: showed green eyes, captions: [a person with green eyes]}
     unclear:
       help: The eyes are closed, hidden or too small to see.
       captions: [a person with their eyes closed, a person in sunglasses]
