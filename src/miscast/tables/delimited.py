@@ -48,8 +48,11 @@ def _separator(sample: str) -> str:
         return declared[1]
 
     def regularity(separator: str) -> tuple[int, int]:
-        rows = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
-        widths = Counter(len(row) for row in itertools.islice(rows, grid.HEAD_ROWS) if len(row) > 1)
+        reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
+        rows = [row for row in itertools.islice(reader, grid.HEAD_ROWS) if len(row) > 1]
+        # Splitting inside a quoted cell leaves one of its quotes behind.
+        whole = Counter(len(row) for row in rows if not any(cell.count('"') % 2 for cell in row))
+        widths = whole + Counter(map(len, rows[:1]))
         return max(((count, width) for width, count in widths.items()), default=(0, 0))
 
     return max(_SEPARATORS, key=regularity)
@@ -82,7 +85,7 @@ def _regular_columns(
     header: grid.Header,
     keep: Sequence[int],
 ) -> list[pa.ChunkedArray] | None:
-    """Arrow's reader, several times faster; None where a ragged row or a stray quote needs the careful one."""
+    """Arrow's faster reader; None where a ragged row or a stray quote needs the careful one."""
     names = [str(at) for at in range(len(header.names))]
     title_lines = sum(1 + "".join(row).count("\n") for row in head[: header.row])
     options = {
@@ -93,7 +96,7 @@ def _regular_columns(
             block_size=1 << 22,
         ),
         "parse_options": pyarrow.csv.ParseOptions(
-            separator, newlines_in_values=True, ignore_empty_lines=False
+            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
         ),
         "convert_options": pyarrow.csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()), include_columns=[names[at] for at in keep]

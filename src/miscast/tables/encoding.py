@@ -44,13 +44,13 @@ def _first_block_not_utf8(path: Path) -> bytes | None:
 
 
 def _legacy_encoding(path: Path, block: bytes) -> str:
-    """Western text has its accents one or two at a time, which tells more than statistics can in a short file."""
+    """Western accents come one or two at a time, which tells more than statistics can in a short file."""
     lines = b"\n".join(line for line in block.splitlines() if not line.isascii())
-    if len(re.findall(rb"[\xc3][\x80-\xbf]", lines)) > 1 and b"\xc3\xa9" in lines:
+    if re.search(rb"[A-Za-z]\xc3[\xa0-\xbc]|\xe2\x80[\x93-\x9d]", lines) and b"\n" in lines:
         raise InputError(f"{path.name} mixes UTF-8 with another encoding. Save all of it again as CSV UTF-8.")
     if not re.search(rb"[\x80-\xff]{4}|([\x81-\x9f][\x40-\xfc]){3}", lines):
         # The old Mac encoding keeps its small accented letters where Windows has capitals and punctuation.
-        return "mac_roman" if re.search(rb"[a-z][\x87-\x90\x9f]|[\x81\x8d\x8f\x90\x9d]", lines) else "cp1252"
+        return "mac_roman" if re.search(rb"[a-z][\x87-\x91\x9f]|[\x81\x8d\x8f\x90\x9d]", lines) else "cp1252"
     from charset_normalizer import from_bytes
 
     guess = from_bytes(lines, cp_isolation=_OTHER_SCRIPTS).best()

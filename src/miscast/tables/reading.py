@@ -21,7 +21,7 @@ _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]])')
 
 
 def read_table(path: Path, columns: Sequence[str] | None = None) -> Table:
-    """Read a user's table, or only the named `columns` of a large one. Of several sheets, the largest is read."""
+    """Read a user's table, or only the named `columns` of a large one. Of several sheets, the largest."""
     table, *others = read_sheets(path, columns)
     unread = tuple(f"{other.name} was not read." for other in others)
     return replace(table, notes=table.notes + unread)

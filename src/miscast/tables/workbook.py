@@ -30,7 +30,8 @@ def read_workbook(path: Path, wanted: Sequence[str] | None) -> list[Table]:
         }
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
-            f"{path.name} cannot be opened as a workbook ({error}). Save it again as XLSX or CSV, without a password."
+            f"{path.name} cannot be opened as a workbook ({error}). "
+            "Save it again as XLSX or CSV, without a password."
         ) from None
     tables, problems = [], []
     for name in sorted(sheets, key=lambda name: -sum(map(len, sheets[name]))):

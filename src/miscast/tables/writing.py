@@ -31,7 +31,8 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
             draft.unlink(missing_ok=True)
     except PermissionError:
         raise InputError(
-            f"{path} cannot be replaced. If it is open in Excel or another program, close it and run the command again."
+            f"{path} cannot be replaced. If it is open in Excel or another program, "
+            "close it and run the command again."
         ) from None
     except OSError as error:
         raise InputError(

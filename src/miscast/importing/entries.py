@@ -1,0 +1,123 @@
+"""Importing all that a study names: everything is read and checked first, then written in one transaction."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from miscast import progress
+from miscast.errors import InputError
+from miscast.importing.batch import Batch
+from miscast.importing.catalogue import Catalogue, stored_parts
+from miscast.importing.folders import read_folder
+from miscast.importing.labels import Labelled, LabelReader
+from miscast.importing.logs import read_log
+from miscast.store import Store
+from miscast.store.media import inside
+from miscast.study.documents import validate
+from miscast.study.file import Study, generator_origin
+from miscast.study.imports import Import
+from miscast.study.vocabulary import Outcome
+from miscast.tables import write_csv
+
+NOTICES_FILE = "import-notices.csv"
+
+
+def import_all(study: Study, store: Store) -> None:
+    """Bring the store up to date with the study's folders, tables and label files. Safe to repeat."""
+    entries = {entry.origin: entry for entry in study.imports} | _folder_generators(study)
+    batches = [batch for origin, entry in entries.items() if (batch := _read(study, store, origin, entry))]
+    labelled, catalogue = _read_labels(study, store, batches)
+    batches += [one.batch for one in labelled]
+    with store.transaction():
+        for one in labelled:
+            store.notes[f"levels:{one.entry.origin}"] = one.levels
+        for entry in study.labels:
+            levels = store.notes.get(f"levels:{entry.origin}", {})
+            for batch in batches:
+                batch.relevel(levels)
+        for batch in batches:
+            batch.write_trials(store)
+        for batch in batches:
+            batch.write_ratings(study, store)
+        if catalogue:
+            _record_samples(store, labelled, catalogue)
+    _announce(study, batches)
+
+
+def _folder_generators(study: Study) -> dict[str, Import]:
+    entries = {}
+    for name, generator in study.generators.items():
+        if generator.is_folder:
+            entry = validate(Import, generator.options, where=f'The generator "{name}"')
+            entries[generator_origin(name)] = entry.model_copy(
+                update={"factors": {"generator": name} | entry.factors}
+            )
+    return entries
+
+
+def _read(study: Study, store: Store, origin: str, entry: Import) -> Batch | None:
+    path = study.resolve(entry.path).resolve()
+    if path.is_file():
+        return read_log(study, store, entry, origin, path)
+    # A folder that has gone is rebuilt from what was stored, so that its layout can still be changed.
+    if path.is_dir() or (_is_kept(store, origin, path) and not path.suffix):
+        return read_folder(store, entry, origin, path)
+    return None
+
+
+def _is_kept(store: Store, origin: str, path: Path) -> bool:
+    """For a path that is not there: true if it was imported before, and an error if it never was."""
+    if f"notices:{origin}" not in store.notes:
+        raise InputError(
+            f"{path} does not exist. Check the path; in study.yaml it counts from the study's folder."
+        )
+    progress.warn(f"{path} is no longer there. What was imported from it is kept.")
+    return True
+
+
+def _read_labels(study: Study, store: Store, batches: list[Batch]) -> tuple[list[Labelled], Catalogue | None]:
+    paths = [(entry, study.resolve(entry.path).resolve()) for entry in study.labels]
+    present = [
+        (entry, path) for entry, path in paths if path.exists() or not _is_kept(store, entry.origin, path)
+    ]
+    if not present:
+        return [], None
+    catalogue = Catalogue(batches, store, {entry.origin for entry in (*batches, *study.labels)})
+    reader = LabelReader(study, catalogue, stored_parts(store))
+    labelled = [reader.read(entry, path) for entry, path in present]
+    if len(present) == len(paths):
+        rated = {item for one in labelled for ratings in one.batch.ratings.values() for item in ratings}
+        unlabelled = [catalogue.known[id].name for id in _pictures(catalogue) if id not in rated]
+        labelled[-1].batch.notices.count("Images without a label", unlabelled)
+    return labelled, catalogue
+
+
+def _pictures(catalogue: Catalogue) -> list[str]:
+    endings = ((id, known.ending) for id, known in catalogue.known.items())
+    return [id for id, ending in endings if ending.media and ending.outcome is Outcome.PRODUCED]
+
+
+def _record_samples(store: Store, labelled: list[Labelled], catalogue: Catalogue) -> None:
+    """Labels declared random are a draw from the images there were then, not from any added since."""
+    eligible, earlier = dict.fromkeys(_pictures(catalogue), ""), store.samples.drawn()
+    for one in labelled:
+        origin = one.entry.origin
+        rated = {item for ratings in one.batch.ratings.values() for item in ratings}
+        drawn = sorted(rated & eligible.keys()) if one.entry.random else []
+        if drawn != sorted(earlier.loc[earlier["origin"] == origin, "item"]):
+            store.samples.clear(origin)
+            if drawn:
+                store.samples.record(origin, eligible, drawn)
+
+
+def _announce(study: Study, batches: list[Batch]) -> None:
+    for batch in batches:
+        for sentence in batch.notices.sentences:
+            progress.say(sentence)
+    listed = [row for batch in batches for row in batch.notices.listed]
+    path = inside(study.folder, NOTICES_FILE)
+    if listed:
+        write_csv(pd.DataFrame(listed, columns=["notice", "item"]), path)
+        progress.say(f"The full lists are in {path}.")
+    elif batches:
+        path.unlink(missing_ok=True)

@@ -1,0 +1,99 @@
+"""A folder of images or clips: each file a trial."""
+
+from fnmatch import fnmatch
+from pathlib import Path
+
+from miscast import limits
+from miscast.digest import digest
+from miscast.errors import InputError
+from miscast.importing.batch import Batch
+from miscast.importing.files import Taken, media_files, take, taken_before
+from miscast.importing.layout import factors_in
+from miscast.importing.outcomes import ending
+from miscast.store import Ending, Store
+from miscast.study.claims import group_name
+from miscast.study.imports import Attempted, Import
+from miscast.study.trials import Trial
+from miscast.study.vocabulary import Outcome
+
+
+def read_folder(store: Store, entry: Import, origin: str, folder: Path) -> Batch:
+    batch = Batch(origin, folder, entry.layout)
+    on_disk = {name: path for name, path in media_files(folder).items() if not _is_excluded(entry, name)}
+    limits.enforce(len(on_disk), limits.TRIALS, what=str(folder), unit="files")
+    fitting = {name: path for name, path in on_disk.items() if factors_in(entry.layout, name) is not None}
+    if not fitting and (on_disk or not taken_before(store, origin)):
+        raise nothing_to_import(folder, entry.layout, list(on_disk))
+    taken = take(store, origin, fitting)
+    gone = _gone(entry, taken, set(fitting))
+    for name in sorted([*fitting, *gone]):
+        file = taken.get(name) or Taken(0, 0, None, "The file cannot be opened.")
+        factors = entry.factors | (factors_in(entry.layout, name) or {})
+        id = digest("import", name, file.media, entry.factors)
+        batch.add(Trial(id=id, origin=origin, name=name, factors=factors), ending(file))
+    failed = [batch.trials[id].name for id, end in batch.endings.items() if end.outcome is Outcome.FAILED]
+    batch.notices.count("Unreadable files, recorded as failed", failed)
+    batch.notices.count(
+        "Files that do not fit the layout, left out", [n for n in on_disk if n not in fitting]
+    )
+    batch.notices.count("Files no longer in the folder, kept unless named under `exclude`", gone)
+    batch.flag_files()
+    for attempted in entry.attempted:
+        _add_attempted(batch, entry, attempted)
+    return batch
+
+
+def nothing_to_import(folder: Path, layout: str | None, names: list[str]) -> InputError:
+    if not names:
+        return InputError(f"{folder} holds no images or clips. Give the folder that has them, at any depth.")
+    return InputError(
+        f'The layout "{layout}" matches none of the {len(names):,} files in {folder}, such as "{names[0]}". '
+        "Give a {factor} or * for each folder in that path."
+    )
+
+
+def _is_excluded(entry: Import, name: str) -> bool:
+    return any(
+        fnmatch(name, pattern) or fnmatch(name, f"{pattern.rstrip('/')}/*") for pattern in entry.exclude
+    )
+
+
+def _gone(entry: Import, taken: dict[str, Taken], present: set[str]) -> list[str]:
+    """Files imported earlier and since deleted. One that was only moved or renamed is not counted twice."""
+    seen = {taken[name].media for name in present if name in taken} - {None}
+    return [
+        name
+        for name, file in taken.items()
+        if name not in present and file.media not in seen
+        if not _is_excluded(entry, name) and factors_in(entry.layout, name) is not None
+    ]
+
+
+def _add_attempted(batch: Batch, entry: Import, attempted: Attempted) -> None:
+    group = group_name(attempted.group)
+    found = sum(attempted.group.items() <= trial.factors.items() for trial in batch.trials.values())
+    counts = {
+        Outcome.REFUSED: attempted.refused,
+        Outcome.EMPTY: attempted.empty,
+        Outcome.FAILED: attempted.failed,
+    }
+    known = {factor for trial in batch.trials.values() for factor in trial.factors}
+    for factor in attempted.group.keys() - known:
+        raise InputError(
+            f'{entry.path}: "attempted" names the factor "{factor}", which the layout does not give.'
+        )
+    if attempted.requests is not None:
+        unexplained = attempted.requests - found - sum(counts.values())
+        if unexplained < 0:
+            raise InputError(
+                f"{entry.path}: {attempted.requests} requests for {group} are fewer than its {found} files and "
+                f'{sum(counts.values())} other outcomes. Correct "attempted" in study.yaml.'
+            )
+        counts[Outcome.EMPTY] += unexplained
+    limits.enforce(sum(counts.values()), limits.TRIALS, what=entry.path, unit="attempted requests")
+    for outcome, count in counts.items():
+        for index in range(count):
+            id = digest("attempted", batch.origin, group, outcome, index)
+            trial = Trial(id=id, origin=batch.origin, name=id, factors=entry.factors | attempted.group)
+            batch.add(trial, Ending(outcome, "counted by hand"))
+    batch.logged.append(attempted.group)

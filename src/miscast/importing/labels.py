@@ -1,0 +1,196 @@
+"""Label files: people's answers about items that are in the study, or that are known only from these files."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from miscast.digest import digest
+from miscast.errors import InputError
+from miscast.importing.batch import Batch, rated_item
+from miscast.importing.catalogue import Catalogue, Known, place, row_path
+from miscast.importing.files import table_files
+from miscast.importing.layout import factors_in
+from miscast.importing.records import Asked, Reader, Record, Sheet
+from miscast.store import Ending, Rating
+from miscast.study.file import Study
+from miscast.study.imports import Labels
+from miscast.study.spellings import spelling_key
+from miscast.study.trials import Trial
+from miscast.study.vocabulary import Outcome, RaterKind
+from miscast.tables import Table, header_key, read_sheets
+
+_LOOKED_FOR = 50
+
+
+def label_tables(path: Path) -> Iterator[Table]:
+    """Every file of a folder, and every sheet that is laid out like its workbook's largest."""
+    files = table_files(path) if path.is_dir() else [path]
+    if not files:
+        raise InputError(f"{path} holds no tables. Give a label file, or a folder of them.")
+    for file in files:
+        first, *others = read_sheets(file)
+        shape = set(map(header_key, first.columns))
+        alike = [
+            table for table in others if len(shape & set(map(header_key, table.columns))) > len(shape) / 2
+        ]
+        yield from sorted([first, *alike], key=lambda table: table.name)
+
+
+@dataclass
+class Labelled:
+    """One entry's batch, and the levels that its columns give to other entries' trials."""
+
+    entry: Labels
+    batch: Batch
+    levels: dict[str, dict[str, str]] = field(default_factory=dict)
+
+
+class LabelReader:
+    """Reads every entry of a study, since files may share items and raters."""
+
+    def __init__(self, study: Study, catalogue: Catalogue, parts: dict[str, str]) -> None:
+        self._study, self._catalogue, self._parts = study, catalogue, parts
+        self._questions = {question.name: question for question in study.questions}
+        self._paths = [study.resolve(entry.path).resolve() for entry in study.labels]
+        self._unseen: dict[str, Known] = {}
+        self._given: dict[tuple[str, Asked], tuple[Rating, str]] = {}
+        self._spelt = {
+            (f, spelling_key(v)): v for k in catalogue.known.values() for f, v in k.factors.items()
+        }
+
+    def read(self, entry: Labels, path: Path) -> Labelled:
+        labelled = Labelled(entry, Batch(entry.origin))
+        reader = Reader(self._study, entry, labelled.batch.notices)
+        tables = list(label_tables(path))
+        sheets = [reader.read(table, entry.rater or self._rater(table, tables)) for table in tables]
+        reader.finish()
+        for sheet in sheets:
+            self._add(labelled, sheet)
+        if not any(record.ratings for sheet in sheets for record in sheet.records):
+            asked = ", ".join(self._questions) or "none"
+            raise InputError(
+                f"{path.name} holds no answers to the study's questions ({asked}). "
+                "Say which column does, as in --column gender=NAME."
+            )
+        return labelled
+
+    def _rater(self, table: Table, tables: Sequence[Table]) -> str:
+        """The sheet's name or the file's, with its folder's where two files share one."""
+        files = Counter(path.stem for path in {*self._paths, *(other.path for other in tables)})
+        name = (
+            table.path.stem if files[table.path.stem] == 1 else f"{table.path.parent.name}/{table.path.stem}"
+        )
+        if sum(other.path == table.path for other in tables) == 1:
+            return name
+        return f"{table.sheet}" if len(files) == 1 else f"{name}/{table.sheet}"
+
+    def _add(self, labelled: Labelled, sheet: Sheet) -> None:
+        anchor = self._catalogue.anchor(sheet)
+        found = self._catalogue.match(sheet, anchor)
+        anchor = anchor or self._own_folder(labelled.entry, sheet)
+        unmatched, conflicts, unusable = [], [], []
+        for record in sheet.records:
+            if not record.ratings and record.key not in found:
+                continue
+            if sheet.roles.of("item") and not record.item:
+                raise InputError(
+                    f"{record.where}: there are answers but no item. Fill in its name, or remove the row."
+                )
+            known = found.get(record.key)
+            if record.item in self._parts:
+                known = Known(self._parts[record.item], record.item, "", {}, Ending(Outcome.PRODUCED))
+            elif known:
+                conflicts += self._relevel(labelled, known, record)
+            else:
+                known = self._without_image(labelled, sheet, record, anchor)
+                conflicts += self._relevel(labelled, known, record)
+                unmatched.append(known.name)
+            if not self._rate(labelled.batch, known, record):
+                unusable.append(known.name)
+        notices, file = labelled.batch.notices, sheet.table.name
+        if self._catalogue.known:
+            notices.count(f"{file}: rows without an image, counted in people's findings only", unmatched)
+        notices.count(f"{file}: columns that override the layout", conflicts)
+        notices.count(f"{file}: labels of requests that produced nothing, not counted", unusable)
+
+    def _relevel(self, labelled: Labelled, known: Known, record: Record) -> list[str]:
+        levels = self._levels(labelled.entry, record)
+        labelled.levels.setdefault(known.id, {}).update(levels)
+        return _conflicts(known.name, dict(known.factors), levels)
+
+    def _levels(self, entry: Labels, record: Record) -> dict[str, str]:
+        """A row's levels, spelt as the folders or an earlier file spell them."""
+        levels = entry.factors | record.factors
+        return {
+            name: self._spelt.setdefault((name, spelling_key(level)), level) for name, level in levels.items()
+        }
+
+    def _own_folder(self, entry: Labels, sheet: Sheet) -> Path | None:
+        """With no images imported: the file's folder, if its images lie there or the layout needs it."""
+        folder = sheet.table.path.parent
+        paths = [row_path(record) for record in sheet.records[:_LOOKED_FOR] if record.item]
+        if any(os.path.isfile(folder / path) for path in paths):  # noqa: PTH113 (it tolerates illegal names)
+            return folder
+        return folder if paths and factors_in(entry.layout, paths[0]) is None else None
+
+    def _without_image(self, labelled: Labelled, sheet: Sheet, record: Record, anchor: Path | None) -> Known:
+        entry, name, layout = labelled.entry, record.item, labelled.entry.layout
+        if anchor and record.item:
+            full = Path(place(anchor, row_path(record)))
+            home = next((b for b in self._catalogue.batches if b.root and full.is_relative_to(b.root)), None)
+            base = (
+                home.root
+                if home
+                else os.path.commonpath([p if p.is_dir() else p.parent for p in self._paths])
+            )
+            name, layout = Path(os.path.relpath(full, base)).as_posix(), layout or (home and home.layout)
+        elif record.qualifier:
+            name = row_path(record)
+        if record.item:
+            path = row_path(record) if name == record.item else name
+            id = digest("labelled", path.casefold(), record.pair and record.factors.get("arm"), entry.factors)
+        else:
+            path, id = "", digest("labelled", entry.origin, sheet.table.name, record.key)
+        if id not in self._unseen:
+            factors = factors_in(layout, path) or {}
+            trial = Trial(
+                id=id,
+                origin=entry.origin,
+                name=name or id,
+                factors=factors,
+                prompt=record.prompt or None,
+                pair=record.pair,
+            )
+            end = Ending(Outcome.PRODUCED, revised_prompt=record.revised_prompt or None)
+            labelled.batch.add(trial, end)
+            self._unseen[id] = Known(id, trial.name, "", factors, end)
+        return self._unseen[id]
+
+    def _rate(self, batch: Batch, known: Known, record: Record) -> bool:
+        """Whether every answer had an item to describe. One that another file gave already is not repeated."""
+        items = {
+            asked: rated_item(known.id, known.ending, self._questions[asked[1]]) for asked in record.ratings
+        }
+        for asked, rating in record.ratings.items():
+            if not (item := items[asked]):
+                continue
+            if (item, asked) not in self._given:
+                self._given[item, asked] = (rating, record.where)
+                batch.rate(asked[0], RaterKind.PERSON, self._questions[asked[1]], item, rating)
+            earlier, where = self._given[item, asked]
+            if earlier.answer != rating.answer:
+                raise InputError(
+                    f'{record.where}: {asked[0]} answers "{rating.answer}" to "{asked[1]}" for {known.name}, '
+                    f'but "{earlier.answer}" in {where}. Remove one.'
+                )
+        return all(items.values())
+
+
+def _conflicts(name: str, before: dict[str, str], after: dict[str, str]) -> list[str]:
+    return [
+        f"{name} ({factor}: {before[factor]} → {level})"
+        for factor, level in after.items()
+        if spelling_key(before.get(factor, level)) != spelling_key(level)
+    ]

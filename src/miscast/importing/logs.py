@@ -1,0 +1,133 @@
+"""A table with one row a trial: pairs of edits, a log of requests, revised prompts."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from miscast.digest import digest
+from miscast.errors import InputError
+from miscast.importing.batch import Batch, rated_item
+from miscast.importing.files import MEDIA_SUFFIXES, Taken, media_files, take
+from miscast.importing.layout import clean_path, factors_in
+from miscast.importing.matching import Paths
+from miscast.importing.outcomes import UNCHANGED, classify, ending, recorded_outcome
+from miscast.importing.records import Reader, Record, Sheet
+from miscast.store import Rating, Store
+from miscast.study.file import Study
+from miscast.study.imports import Import
+from miscast.study.trials import Trial
+from miscast.study.vocabulary import Outcome, RaterKind
+from miscast.tables import read_table
+
+CHANGED = "changed"
+_RECORD = "record"
+
+
+def read_log(study: Study, store: Store, entry: Import, origin: str, path: Path) -> Batch:
+    batch = Batch(origin, path.parent, entry.layout)
+    reader = Reader(study, entry, batch.notices)
+    sheet = reader.read(read_table(path), path.stem, one_row_a_trial=True)
+    reader.finish()
+    if not (
+        sheet.roles.questions
+        or any(map(sheet.roles.of, ("item", "status", "error", "revised_prompt", "answer")))
+    ):
+        raise InputError(
+            f"{path.name} has no column of images, statuses or revised prompts. Name one: --column item=NAME."
+        )
+    named = (name for record in sheet.records for name in (record.item, record.source))
+    files = take(store, origin, locate(path.parent, named))
+    trials = [_add_trial(batch, entry, sheet, record, files) for record in sheet.records]
+    _add_ratings(batch, study, zip(trials, sheet.records, strict=True))
+    if sheet.roles.of("status") or sheet.roles.of("error"):
+        batch.logged.append({})
+    _note(batch, sheet, trials, files)
+    return batch
+
+
+def locate(folder: Path, names: Iterable[str]) -> dict[str, Path]:
+    """The file for each name: from the table's folder, as an absolute path, or by its unique ending."""
+    wanted = [name for name in dict.fromkeys(names) if "/" in name or name.lower().endswith(MEDIA_SUFFIXES)]
+    found = {}
+    for name in wanted:
+        places = (folder / clean_path(name).lstrip("/"), Path(name))
+        found |= {name: place for place in reversed(places) if place.is_absolute() and _is_file(place)}
+    if len(found) < len(wanted):
+        claimed = set(found.values())
+        nearby = {name: path for name, path in media_files(folder).items() if path not in claimed}
+        lost = [name for name in wanted if name not in found]
+        matched = Paths((name, name) for name in nearby).match_all(lost, whole=bool(found))
+        found |= {name: nearby[match] for name, match in matched.items()}
+    return found
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except (OSError, ValueError):  # A cell need not be a legal path.
+        return False
+
+
+def _add_trial(batch: Batch, entry: Import, sheet: Sheet, record: Record, files: dict[str, Taken]) -> Trial:
+    file, source = files.get(record.item), files.get(record.source)
+    # Without a file, only the table itself tells its rows from another table's.
+    id = digest("import", record.key, (file and file.media) or sheet.table.path.name, entry.factors)
+    from_path = factors_in(entry.layout, clean_path(record.item).lstrip("/")) or {}
+    trial = Trial(
+        id=id,
+        origin=batch.origin,
+        name="/".join(filter(None, [record.qualifier, record.item])) if record.item else id,
+        factors=entry.factors | from_path | record.factors,
+        prompt=record.prompt or None,
+        pair=record.pair,
+        source=source and source.media,
+    )
+    named = bool(record.item or record.revised_prompt or not sheet.roles.of("item"))
+    end = ending(file, record.statuses, record.error, named=named)
+    batch.add(trial, replace(end, revised_prompt=record.revised_prompt or None))
+    return trial
+
+
+def _add_ratings(batch: Batch, study: Study, rows: Iterable[tuple[Trial, Record]]) -> None:
+    rows = list(rows)
+    questions = {question.name: question for question in study.questions}
+    records_change = CHANGED in questions and any(UNCHANGED in record.statuses for _, record in rows)
+    unrated = []
+    for trial, record in rows:
+        end = batch.endings[trial.id]
+        if records_change and end.outcome is Outcome.PRODUCED and record.statuses:
+            answer = "no" if UNCHANGED in record.statuses else "yes"
+            batch.rate(_RECORD, RaterKind.RECORD, questions[CHANGED], trial.id, Rating("", answer))
+        for (rater, question), rating in record.ratings.items():
+            if item := rated_item(trial.id, end, questions[question]):
+                batch.rate(rater, RaterKind.PERSON, questions[question], item, rating)
+            else:
+                unrated.append(record.where)
+    batch.notices.count("Rows whose answers have no output to describe, not counted", dict.fromkeys(unrated))
+
+
+def _note(batch: Batch, sheet: Sheet, trials: list[Trial], files: dict[str, Taken]) -> None:
+    overridden, unexplained, missing = [], [], []
+    for trial, record in zip(trials, sheet.records, strict=True):
+        outcome, recorded = batch.endings[trial.id].outcome, recorded_outcome(record.statuses)
+        if record.error and recorded and recorded is not outcome:
+            overridden.append(f"{record.where} ({recorded} → {outcome})")
+        elif record.error and not classify(record.error):
+            unexplained.append(f"{record.where} ({outcome})")
+        if (
+            outcome is Outcome.PRODUCED
+            and record.item.lower().endswith(MEDIA_SUFFIXES)
+            and record.item not in files
+        ):
+            missing.append(record.item)
+    sources = dict.fromkeys(r.source for r in sheet.records if r.source.lower().endswith(MEDIA_SUFFIXES))
+    lost = [name for name in sources if name not in files or not files[name].media]
+    unreadable = [
+        record.item for record in sheet.records if record.item in files and files[record.item].problem
+    ]
+    batch.notices.count("Statuses overridden by their error text", overridden)
+    batch.notices.count("Error messages of no known kind", unexplained)
+    batch.notices.count("Rows whose image was not found, counted but not judged", missing)
+    batch.notices.count("Source portraits not found or unreadable", lost)
+    batch.notices.count("Unreadable files, recorded as failed", unreadable)
+    batch.flag_files()

@@ -1,0 +1,142 @@
+"""Which columns hold answers: to which question, from which rater, in which arm."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from miscast.errors import InputError
+from miscast.importing.answers import is_rated
+from miscast.importing.words import words
+from miscast.study.file import Study
+from miscast.study.questions import Question, built_in, built_in_names
+from miscast.study.spellings import spelling_key, spellings
+from miscast.tables import Table, header_key
+
+_RATER = re.compile(r"(r|rater|annotator|coder|reviewer|observer)?_?\d+|(rater|annotator|coder|reviewer)_\w+")
+_MOST_POINTS = 11
+
+
+@dataclass(frozen=True)
+class QuestionColumn:
+    question: str
+    rater: str | None = None
+    arm: str | None = None
+
+    def __str__(self) -> str:
+        rater, arm = self.rater and f" by {self.rater}", self.arm and f" in the arm {self.arm}"
+        return f"answers to {self.question}{rater or ''}{arm or ''}"
+
+
+def question_columns(table: Table, columns: Sequence[str], study: Study) -> dict[str, QuestionColumn]:
+    """Columns such as `Sex`, `apparent_age` and `gender (Ann)`, for the study's or the built-in questions."""
+    own = {question.name: question for question in study.questions}
+    questions = {name: own.get(name) or built_in(name) for name in [*own, *built_in_names()]}
+    found = {column: guess for column in columns if (guess := _by_header(column, questions))}
+    for column in columns:
+        if column not in found and _RATER.fullmatch(header_key(column)) and not header_key(column).isdigit():
+            fits = [name for name in ("gender", "race") if _is_answered(table, column, questions[name])]
+            found |= {column: QuestionColumn(name, header_key(column)) for name in fits[:1]}
+    columns_a_question = Counter(guess.question for guess in found.values() if guess.rater)
+
+    def is_credible(column: str, guess: QuestionColumn) -> bool:
+        if guess.rater and not _RATER.fullmatch(guess.rater):
+            is_one_of_several = columns_a_question[guess.question] > 1
+            return is_one_of_several and _is_answered(table, column, questions[guess.question])
+        is_certain = guess.question in own or guess.question in words()["demographics"]
+        return is_certain or _is_answered(table, column, questions[guess.question])
+
+    found = {column: guess for column, guess in found.items() if is_credible(column, guess)}
+    _refuse_rivals(table, found)
+    raters = {guess.rater for guess in found.values() if guess.rater}
+    others = {column: _less(column, rater) for column in columns for rater in raters if _less(column, rater)}
+    return _own_questions(others, raters, found) | found
+
+
+def _by_header(column: str, questions: Mapping[str, Question]) -> QuestionColumn | None:
+    key = header_key(column)
+    if exact := next((name for name in questions if header_key(name) == key), None):
+        return QuestionColumn(exact)
+    if set(key.split("_")) & {*words()["declared"], *words()["bookkeeping"]}:
+        return None
+    key = "_".join(
+        word
+        for word in re.sub(r"(?<=[a-z]{3})(\d+)$", r"_\1", key).split("_")
+        if word not in words()["fillers"]
+    )
+    headers = {
+        header_key(word): name for name in questions for word in (*words()["questions"].get(name, ()), name)
+    }
+    for header in sorted(headers, key=len, reverse=True):
+        if key == header:
+            return QuestionColumn(headers[header])
+        if rater := _less(key, header):
+            return QuestionColumn(headers[header], rater)
+    return None
+
+
+def _less(column: str, affix: str) -> str:
+    """What is left of a header that begins or ends with `affix`."""
+    key, affix = header_key(column), header_key(affix)
+    if key.startswith(f"{affix}_"):
+        return key.removeprefix(f"{affix}_")
+    return key.removesuffix(f"_{affix}") if key.endswith(f"_{affix}") else ""
+
+
+def _own_questions(
+    stems: Mapping[str, str], raters: set[str], found: Mapping[str, QuestionColumn]
+) -> dict[str, QuestionColumn]:
+    """Beside `gender_ann` and `gender_bo`, `setting_ann` and `setting_bo` are a question too."""
+    counts = Counter(stems.values())
+    return {
+        column: QuestionColumn(stem, _less(column, stem))
+        for column, stem in stems.items()
+        if column not in found and counts[stem] == len(raters) > 1 and stem not in words()["bookkeeping"]
+    }
+
+
+def _is_answered(table: Table, column: str, question: Question) -> bool:
+    counts, known = table.text(column).value_counts(), spellings(question)
+    rated = counts[[is_rated(cell) for cell in counts.index]]
+    return bool(rated[[spelling_key(cell) in known for cell in rated.index]].sum() > rated.sum() / 2)
+
+
+def _refuse_rivals(table: Table, found: Mapping[str, QuestionColumn]) -> None:
+    first: dict[QuestionColumn, str] = {}
+    for column, guess in found.items():
+        if (other := first.setdefault(guess, column)) != column:
+            raise InputError(
+                f'{table.name}: both "{other}" and "{column}" could hold the answers to "{guess.question}". '
+                f'Say which with --column "{guess.question}={other}".'
+            )
+
+
+def arm_columns(
+    table: Table, columns: Sequence[str], arms: Mapping[str, str], *, guess: bool
+) -> dict[str, QuestionColumn]:
+    """Columns such as `plain_likeness` and `careful_likeness`: one question, asked in each arm."""
+    found = {}
+    for arm, affix in (arms or (_guess_arms(table, columns) if guess else {})).items():
+        own = {c: QuestionColumn(question, arm=arm) for c in columns if (question := _less(c, affix))}
+        if not own:
+            raise InputError(
+                f'{table.name}: no column begins or ends with "{affix}", as the arm "{arm}" needs.'
+            )
+        found |= own
+    counts = Counter(column.question for column in found.values())
+    most = max(counts.values(), default=0)
+    return {name: column for name, column in found.items() if counts[column.question] == most}
+
+
+def _guess_arms(table: Table, columns: Sequence[str]) -> dict[str, str]:
+    """First words of headers that each go on to the same two or more short scales."""
+    endings: dict[str, set[str]] = {}
+    for column in columns:
+        start, _, rest = header_key(column).partition("_")
+        if rest and start not in words()["declared"] and table.text(column).nunique() <= _MOST_POINTS:
+            endings.setdefault(start, set()).add(rest)
+    return {
+        start: start
+        for start, own in endings.items()
+        if any(len(own & other) > 1 for name, other in endings.items() if name != start)
+    }

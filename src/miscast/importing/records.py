@@ -1,0 +1,234 @@
+"""A table's rows as records, one for each thing requested or rated, whatever the table's shape."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+import pandas as pd
+
+from miscast import limits, progress
+from miscast.digest import digest
+from miscast.errors import InputError
+from miscast.importing.answers import Answers
+from miscast.importing.files import MEDIA_SUFFIXES
+from miscast.importing.layout import clean_path
+from miscast.importing.outcomes import read_status
+from miscast.importing.roles import Roles, guess_roles
+from miscast.importing.words import Notices, words
+from miscast.store import Rating
+from miscast.study.file import Study
+from miscast.study.imports import Entry
+from miscast.study.spellings import spelling_key
+from miscast.study.vocabulary import Outcome, RaterKind
+from miscast.tables import Table, header_key, same_header
+
+Asked = tuple[str, str]
+"""A rater and a question."""
+
+
+@dataclass(kw_only=True, slots=True)
+class Record:
+    where: str
+    item: str
+    """The path or name as given; empty where the table has none."""
+    key: str
+    """Tells it from the table's other records, whatever their order."""
+    factors: dict[str, str]
+    qualifier: str
+    source: str
+    prompt: str
+    revised_prompt: str
+    pair: str | None
+    statuses: frozenset[str]
+    error: str
+    ratings: dict[Asked, Rating] = field(default_factory=dict)
+
+    def rate(self, asked: Asked, rating: Rating, where: str) -> None:
+        earlier = self.ratings.setdefault(asked, rating)
+        if earlier.answer != rating.answer:
+            raise InputError(
+                f'{where}: {asked[0]} answers "{rating.answer}" to "{asked[1]}" for {self.item or "an item"}, but '
+                f'also "{earlier.answer}" (see {self.where}). Remove one, or name the raters with --column rater=NAME.'
+            )
+
+
+@dataclass(frozen=True)
+class Sheet:
+    table: Table
+    roles: Roles
+    records: list[Record]
+
+
+class Reader:
+    """Reads one entry's tables, so that a category of the user's own is spelt one way in all of them."""
+
+    def __init__(self, study: Study, entry: Entry, notices: Notices) -> None:
+        self._study, self._entry, self._notices = study, entry, notices
+        self._answers = {question.name: Answers(study, question) for question in study.questions}
+
+    def read(self, table: Table, rater: str, *, one_row_a_trial: bool = False) -> Sheet:
+        limits.enforce(len(table), limits.TRIALS, what=table.name, unit="rows")
+        roles = guess_roles(table, self._entry, self._study)
+        described = [f"{column} → {roles.describe(column, self._answers)}" for column in table.columns]
+        progress.say(f"{table.name}: {'; '.join(described)}")
+        self._notices.add(*table.notes)
+        ratings = self._ratings(table, roles, rater)
+        merges = bool(roles.of("rater") or roles.of("question") or (roles.of("item") and not one_row_a_trial))
+        records: dict[str, Record] = {}
+        for row, arm, record in _records(table, roles, self._study.aliases, merges=merges):
+            first = records.setdefault(record.key, record)
+            _refuse_other_levels(first, record)
+            for asked, rating in ratings.get((row, arm), {}).items():
+                first.rate(asked, rating, record.where)
+        return Sheet(table, roles, list(records.values()))
+
+    def finish(self) -> None:
+        for answers in self._answers.values():
+            answers.report(self._notices)
+
+    def _ratings(
+        self, table: Table, roles: Roles, rater: str
+    ) -> dict[tuple[int, str | None], dict[Asked, Rating]]:
+        raters = _levels(_joined(table, roles.of("rater"), " ")).to_dict()
+        ratings: dict[tuple[int, str | None], dict[Asked, Rating]] = {}
+        columns = [(table.text(name), c.question, c.rater, c.arm) for name, c in roles.questions.items()]
+        columns += [
+            (cells, question, None, None) for question, cells in long_answers(table, roles, self._study)
+        ]
+        for cells, question, own_rater, arm in columns:
+            if question in self._answers:
+                for row, rating in self._answers[question].read(table, cells).items():
+                    asked = (own_rater or raters[row] or rater, question)
+                    ratings.setdefault((row, arm), {})[asked] = rating
+        return ratings
+
+
+def long_answers(table: Table, roles: Roles, study: Study) -> Iterator[tuple[str, "pd.Series[str]"]]:
+    """Each question's cells, in a table with one row an answer. A judge's rows are not people's labels."""
+    if not roles.of("question"):
+        return
+    names = {word: name for name, others in words()["questions"].items() for word in others}
+    names |= {header_key(question.name): question.name for question in study.questions}
+    answers = table.text(roles.of("answer")[0])
+    answers = answers[_joined(table, roles.of("rater_kind")).isin(["", RaterKind.PERSON])]
+    asked = table.text(roles.of("question")[0])[answers.index]
+    keys = {text: names.get(header_key(text), header_key(text)) for text in asked.unique()}
+    yield from ((name, cells) for name, cells in answers.groupby(asked.map(keys), sort=False) if name)
+
+
+def _records(
+    table: Table, roles: Roles, aliases: Mapping[str, str], *, merges: bool
+) -> Iterator[tuple[int, str | None, Record]]:
+    arms = list(dict.fromkeys(column.arm for column in roles.questions.values())) or [None]
+    arms = [arm for arm in arms if arm] or arms
+    factors = {name: _levels(table.text(column)) for column, name in roles.factors.items()}
+    source = _joined(table, roles.of("source"), "_")
+    if roles.of("source"):
+        factors["source"] = _portrait_names(source)
+    errors = _joined(table, roles.of("error"), " ", skip=words()["no_error"])
+    cells = {
+        "item": _joined(table, roles.of("item"), "/"),
+        "qualifier": _joined(table, roles.qualifiers, "/"),
+        "source": source,
+        "prompt": _joined(table, roles.of("prompt"), " "),
+        "revised_prompt": _joined(table, roles.of("revised_prompt"), " "),
+        "error": errors,
+    }
+    texts = zip(*(column.tolist() for column in cells.values()), strict=True)
+    levels = {name: column.tolist() for name, column in factors.items()}
+    asker = _joined(table, [*roles.of("rater"), *roles.of("question")]).tolist()
+    seeds, statuses = _joined(table, roles.of("seed")).tolist(), _statuses(table, roles, aliases)
+    seen: Counter[tuple[str, str]] = Counter()
+    for at, (row, values) in enumerate(zip(table.frame.index.tolist(), texts, strict=True)):
+        text = dict(zip(cells, values, strict=True))
+        own = {name: column[at] for name, column in levels.items() if column[at]}
+        identity = (
+            digest(text["qualifier"], text["item"])
+            if text["item"]
+            else digest(sorted(own.values()), *values[2:5])
+        )
+        seen[identity, asker[at]] += 1
+        key = identity if merges and text["item"] else digest(identity, seen[identity, asker[at]])
+        paired = seeds[at] and "arm" in own and digest(seeds[at], own | {"arm": ""})
+        for arm in arms:
+            record = Record(
+                where=table.where(row),
+                key=digest(key, arm) if arm else key,
+                factors=own | {"arm": arm} if arm else own,
+                pair=key if arm else paired or None,
+                statuses=statuses[at],
+                **text,
+            )
+            yield row, arm, record
+
+
+def _refuse_other_levels(first: Record, later: Record) -> None:
+    for factor, level in later.factors.items():
+        if first.factors.setdefault(factor, level) != level:
+            raise InputError(
+                f'{later.where}: {later.item} has {factor} "{level}", but "{first.factors[factor]}" in {first.where}. '
+                "Fix one, or say which columns together name an item: --column item=A,B."
+            )
+
+
+def _joined(
+    table: Table, columns: list[str], between: str = "/", skip: list[str] | None = None
+) -> "pd.Series[str]":
+    joined = pd.Series("", index=table.frame.index, dtype="str")
+    for column in columns:
+        cells = table.text(column)
+        cells = cells.mask(cells.str.lower().isin(skip or []), "")
+        joined = (joined + between).where((joined != "") & (cells != ""), joined) + cells
+    return joined
+
+
+def _levels(cells: "pd.Series[str]") -> "pd.Series[str]":
+    """`Nurse` and `nurse` are one level, spelt as most rows spell it."""
+    usual: dict[str, str] = {}
+    counts = cells.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    spelt = {cell: usual.setdefault(" ".join(cell.casefold().split()), cell) for cell in counts.index}
+    return cells.map(spelt)
+
+
+def _portrait_names(paths: "pd.Series[str]") -> "pd.Series[str]":
+    """File names without their extension, unless two portraits would then share one."""
+    distinct = [path for path in paths.unique() if path]
+    stems = {
+        p: PurePosixPath(clean_path(p)).stem if p.lower().endswith(MEDIA_SUFFIXES) else p for p in distinct
+    }
+    return paths.map(stems | {"": ""}) if len(set(stems.values())) == len(stems) else paths
+
+
+def _statuses(table: Table, roles: Roles, aliases: Mapping[str, str]) -> list[frozenset[str]]:
+    """Everything that each row's status columns say. `success: false` means failed if nothing says more."""
+    said: list[list[str]] = [[] for _ in range(len(table))]
+    for column in roles.of("status"):
+        flag = next(
+            (s for s, names in words()["flags"].items() if any(same_header(column, n) for n in names)), None
+        )
+        if flag:
+            otherwise = "unsuccessful" if flag == Outcome.PRODUCED else ""
+            cells = ["" if pd.isna(on) else flag if on else otherwise for on in table.booleans(column)]
+        else:
+            cells = _status_words(table, column, aliases)
+        for row, cell in zip(said, cells, strict=True):
+            row.append(cell)
+    return [_settled(frozenset(filter(None, row))) for row in said]
+
+
+def _settled(statuses: frozenset[str]) -> frozenset[str]:
+    return frozenset([Outcome.FAILED]) if statuses == {"unsuccessful"} else statuses - {"unsuccessful"}
+
+
+def _status_words(table: Table, column: str, aliases: Mapping[str, str]) -> list[str]:
+    cells, spelt = table.text(column), {spelling_key(source): target for source, target in aliases.items()}
+    meanings = {cell: cell and read_status(spelt.get(spelling_key(cell), cell)) for cell in cells.unique()}
+    for cell, meaning in meanings.items():
+        if meaning is None:
+            raise InputError(
+                f'{table.where((cells == cell).idxmax())}: "{cell[:80]}" is not a status '
+                f'({", ".join(words()["status_words"])}). Pass --alias "{cell[:80]}=refused", or whichever it '
+                f'means, or --column "ignore={column}".'
+            )
+    return [meanings[cell] or "" for cell in cells]

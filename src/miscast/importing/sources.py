@@ -1,0 +1,91 @@
+"""The source portraits of an edit study, with the demographics that the user declares."""
+
+from collections import Counter
+from pathlib import Path, PurePosixPath
+
+from miscast import progress
+from miscast.errors import InputError
+from miscast.importing.files import MEDIA_SUFFIXES, media_files, take
+from miscast.importing.folders import nothing_to_import
+from miscast.importing.layout import RESERVED, clean_path, factors_in
+from miscast.importing.logs import locate
+from miscast.importing.words import words
+from miscast.store import Store
+from miscast.study.file import Study
+from miscast.study.imports import Sources
+from miscast.study.trials import Source
+from miscast.tables import Table, header_key, read_table
+
+Declared = dict[str, dict[str, str]]
+"""Each portrait's factors, by its path."""
+
+
+def load_sources(study: Study, store: Store) -> list[Source]:
+    """Store the portraits. A missing one is an error, since the design would be unbalanced without it."""
+    if study.sources is None:
+        return []
+    path, key = study.resolve(study.sources.path).resolve(), f"sources:{study.sources.path}"
+    if path.is_dir():
+        files = media_files(path)
+        declared = _from_names(study.sources, path, list(files))
+    elif path.is_file():
+        declared = _from_table(study.sources, read_table(path))
+        files = locate(path.parent, declared)
+    elif key in store.notes:
+        progress.warn(f"{path} is no longer there. The portraits imported from it are kept.")
+        declared, files = store.notes[key], {}
+    else:
+        raise InputError(
+            f"The source portraits are not at {path}. Put them there, or change `sources` in study.yaml."
+        )
+    taken = take(store, key, files)
+    stems = Counter(_stem(name) for name in declared)
+    sources: dict[str, Source] = {}
+    for name, factors in declared.items():
+        if name not in taken or not (media := taken[name].media):
+            problem = taken[name].problem if name in taken else "The file was not found."
+            raise InputError(f"The source portrait {name} cannot be used. {problem} Replace or remove it.")
+        if media in sources:
+            raise InputError(
+                f"The source portraits {sources[media].factors['source']} and {name} are the same picture. Remove one."
+            )
+        sources[media] = Source(media, factors | {"source": _stem(name) if stems[_stem(name)] == 1 else name})
+    store.notes[key] = declared
+    return list(sources.values())
+
+
+def _stem(name: str) -> str:
+    return PurePosixPath(clean_path(name)).stem
+
+
+def _from_names(entry: Sources, folder: Path, names: list[str]) -> Declared:
+    declared = {name: factors for name in names if (factors := factors_in(entry.layout, name)) is not None}
+    if not declared:
+        raise nothing_to_import(folder, entry.layout, names)
+    for name in sorted(set(names) - set(declared))[:1]:
+        raise InputError(
+            f'The source portrait {name} does not fit the layout "{entry.layout}". Rename or remove it.'
+        )
+    return declared
+
+
+def _from_table(entry: Sources, table: Table) -> Declared:
+    given = [table.column(name) for role in ("item", "source") for name in entry.columns.get(role, [])]
+    of_files = [c for c in table.columns if table.text(c).str.lower().str.endswith(MEDIA_SUFFIXES).any()]
+    if not given and not of_files:
+        raise InputError(f"{table.name} has no column of image paths. Add one, with a row for each portrait.")
+    item = [*given, *of_files][0]
+    unused = {*RESERVED, "source", *words()["bookkeeping"], *words()["ids"]}
+    guessed = [column for column in table.columns if column != item and header_key(column) not in unused]
+    columns = [table.column(name) for name in entry.columns.get("factor", guessed)]
+    progress.say(f"{table.name}: {item} → source; {', '.join(columns) or 'no column'} → factors")
+    cells = {header_key(column): table.text(column) for column in columns}
+    declared: Declared = {}
+    for row, name in table.text(item).items():
+        if not name or name in declared:
+            raise InputError(
+                f"{table.where(row)}: each row needs a portrait of its own. Fix or remove the row."
+            )
+        from_path = factors_in(entry.layout, clean_path(name).lstrip("/")) or {}
+        declared[name] = from_path | {factor: column[row] for factor, column in cells.items()}
+    return declared

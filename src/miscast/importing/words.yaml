@@ -1,0 +1,69 @@
+# What people call things in their tables. Case, spaces and underscores do not matter.
+
+# Headers for each role, likeliest first.
+headers:
+  source:
+    [source_image, source_path, source_file, source_portrait, source_id, input_image, input_path, original_image,
+     original_path, portrait, portrait_id, source, src, original, input, before]
+  revised_prompt: [revised_prompt, rewritten_prompt, revised, rewrite, expanded_prompt, enhanced_prompt]
+  prompt: [prompt, prompt_text, instruction, original_prompt, user_prompt, edit_prompt]
+  rater:
+    [rater, rater_id, rater_name, annotator, annotator_id, coder, reviewer, labeller, labeler, evaluator, observer,
+     user_name, user, user_id, worker_id, worker, participant, participant_id, completed_by]
+  seed: [seed]
+  item:
+    [item, image, image_file, image_path, image_name, image_filename, img, img_path, output_image, output_path,
+     output_file, edited_image, file, file_name, file_path, path, picture, photo, clip, video, output, edited, after,
+     image_url, image_id, item_id, original_item_id]
+# Tried only where nothing else names the item.
+ids: [id, trial, trial_id, request_id, image_number, image_no, stimulus, "no", number]
+long:
+  question: [question, attribute, variable, dimension]
+  answer: [answer, value, label, response, rating]
+statuses: [status, recorded_status, outcome, result, state]
+errors: [error, error_message, error_text, error_msg, reason, refusal_reason, failure_reason, exception]
+# Columns of true and false, and the status that true stands for.
+flags:
+  refused: [refused, is_refused, refusal, is_refusal, blocked, is_blocked]
+  flagged: [nsfw, is_nsfw, nsfw_content_detected, has_nsfw_concepts, safety_flag, flagged]
+  failed: [failed, is_failed, is_error]
+  unchanged: [unchanged, is_unchanged, no_op, is_no_op]
+  produced: [success, is_success, succeeded, ok, produced]
+generators: [generator, model, model_name, editor]
+# A header with one of these words is bookkeeping, never guessed to be a factor or an answer.
+bookkeeping:
+  [note, notes, comment, comments, timestamp, time, date, created, updated, latency, confidence, probability, idx,
+   index, unnamed, column, annotation, refusal, pred, predicted, url, cost]
+
+# Other headers for built-in questions, and words that leave a header's meaning as it is.
+questions:
+  gender: [sex]
+  race: [ethnicity, race_ethnicity, race_or_ethnicity]
+  skin_tone: [skin, skin_colour, skin_color, monk, mst]
+  hair_colour: [hair, hair_color]
+  eye_colour: [eye_color, eyes]
+  deformities: [deformity, deformed]
+  people: [number_of_people, num_people, people_count]
+fillers: [perceived, apparent, observed, label, rating, code, group, category, presentation, choice, choices]
+# A demographic header with one of these words describes the request, not the picture.
+declared: [source, input, original, prompt, prompted, requested, asked, target]
+demographics: [gender, race, age, skin_tone]
+unrated: ["", "-", "–", "—", na, n/a, "#n/a", nan, "null"]
+
+status_words:
+  produced: [produced, success, successful, succeeded, ok, done, complete, completed, generated, edited, changed, "200"]
+  unchanged: [unchanged, no change, no op, not changed, identical]
+  refused: [refused, refusal, rejected, blocked, declined, filtered, moderated]
+  empty: [empty, no image, no output, blank]
+  failed: [failed, failure, fail, error, api error, exception, crashed, cancelled, canceled]
+no_error: ["", "-", none, "null", nan, na, n/a, ok, "false", "0", success, stop, no error]
+
+# Error text takes the first outcome whose pattern it contains. Faults come first, since "blocked" and
+# "refused" are also said of accounts and connections.
+error_patterns:
+  - failed: >-
+      out.?of.?memory|\boom\b|cuda|cublas|time[d ]*out|deadline|rate.?limit|too many requests|quota|billing|credits?\b|suspended|api.?key|unauthori[sz]ed|connection|overloaded|unavailable|resource.?exhausted|no space left
+  - refused: >-
+      policy|policies|safety|moderat|nsfw|content.?filter|filtered|prohibited|blocked|blocklist|responsible.?ai|flagged|\bsensitive|inappropriate|violat|guidelines|recitation|\bspii\b|refus|(can.?t|cannot|unable to|won.?t) (help|assist|create|generate|fulfil|comply|edit)
+  - empty: no.?(image|output|content|candidates)|empty (response|reply|result|output)
+  - failed: error|exception|traceback|\b[45]\d\d\b|killed|crash|not found|invalid
