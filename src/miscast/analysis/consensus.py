@@ -59,3 +59,10 @@ def mean_scores(question: Question, ratings: pd.DataFrame, items: int) -> Floats
         ratings["value"] if numeric else ratings["answer"].map(scale(question, banded=bool(question.bands)))
     )
     return np.asarray(values.astype(float).groupby(ratings["row"]).mean().reindex(range(items)))
+
+
+def score_range(question: Question) -> tuple[float, float] | None:
+    if question.kind == "numeric":
+        return question.range
+    scores = scale(question, banded=bool(question.bands)).values()
+    return min(scores), max(scores)

@@ -34,8 +34,8 @@ class Evidence:
     """A row an item, a column an answer, and "unclear" last. A row sums to 1, or to 0 if it is unrated."""
     scores: Mapping[Basis, Floats] = field(default_factory=dict)
     """For an ordinal or numeric question, each item's mean rating; NaN if it has no clear one."""
-    judged: NDArray[np.intp] | None = None
-    """The column that the judges chose before any adjudication, or -1 for a tie or no answer."""
+    judged: Floats | None = None
+    """The judges' weights before any adjudication, which is what people's ratings check."""
     checked: NDArray[np.bool_] | None = None
     """Drawn at random, and rated by people."""
     cells: NDArray[np.intp]
@@ -47,6 +47,15 @@ class Evidence:
     noun: str = "images"
     """What the items are, in the plural."""
     _groupings: dict[tuple[str, ...], dict[tuple[str, ...], Rows]] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def given(self) -> list[str]:
+        """The answers that anybody gave, or all of them if that is too few to compare."""
+        totals = sum(weights.sum(axis=0) for weights in self.weights.values()) + np.zeros(
+            len(self.answers) + 1
+        )
+        given = [answer for answer, total in zip(self.answers, totals, strict=False) if total]
+        return given if len(given) > 1 else list(self.answers)
 
     def groups(self, factors: Sequence[str]) -> list[Group]:
         """The combinations of these factors' levels that have items, in order of first appearance."""
@@ -115,8 +124,8 @@ class Evidence:
         observations = Observations(
             positive=weights[:, columns].sum(axis=1),
             clear=np.ones(len(rows)) if UNCLEAR in chosen else weights[:, :-1].sum(axis=1),
-            cluster=None if self.cluster is None else self.cluster[rows],
-            pair=None if self.pair is None else self.pair[rows],
+            cluster=self.clusters(rows),
+            pair=self.pairs(rows),
         )
         return self._corrected(observations, rows, columns) if corrected else observations
 
@@ -124,14 +133,24 @@ class Evidence:
         assert self.judged is not None
         assert self.checked is not None
         judged, checked = self.judged[rows], self.checked[rows]
-        unclear = len(self.answers)
-        unsure = np.isin(judged, (-1, unclear)) & (unclear not in columns)
+        said = judged[:, columns].sum(axis=1)
+        unsure = (said > 0) | (judged[:, -1] > 0)  # Judges who tied are as unsure as one who says so.
         return replace(
             people,
             positive=np.where(checked, people.positive, np.nan),
             clear=np.where(checked, people.clear, np.nan),
-            stratum=np.select([np.isin(judged, columns), unsure], [_YES, _UNSURE], _OTHER),
+            stratum=np.select([said == 1, unsure], [_YES, _UNSURE], _OTHER),
         )
+
+    def clusters(self, rows: Rows) -> NDArray[np.intp] | None:
+        return None if self.cluster is None else self.cluster[rows]
+
+    def pairs(self, rows: Rows) -> NDArray[np.intp] | None:
+        return None if self.pair is None else self.pair[rows]
+
+    def units(self, rows: Rows) -> int:
+        """How many independent units these items come from."""
+        return len(rows) if self.cluster is None else len(np.unique(self.cluster[rows]))
 
     def counts(self, rows: Rows, basis: Basis) -> Floats:
         """How many of these items got each clear answer. A split tie counts in parts."""

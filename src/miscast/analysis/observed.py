@@ -1,7 +1,7 @@
 """A study's store, read once and arranged for analysis."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from miscast.study.file import Study
 from miscast.study.questions import Question
 from miscast.study.vocabulary import OUTCOME, Basis, ItemKind, Outcome, RaterKind, Round, Status
 
-_BASES = {RaterKind.PERSON: Basis.PEOPLE, RaterKind.JUDGE: Basis.JUDGE, RaterKind.RECORD: Basis.RECORD}
+BASES = {RaterKind.PERSON: Basis.PEOPLE, RaterKind.JUDGE: Basis.JUDGE, RaterKind.RECORD: Basis.RECORD}
 _NOUNS = {"edit": "edits", "person": "people", "rewrite": "revised prompts", "text": "texts"}
 _MOST_LEVELS = 30
 _PHRASES = {
@@ -32,6 +32,15 @@ _OUTCOME = Question.model_validate(
         "answers": {outcome: {"phrase": _PHRASES[outcome]} for outcome in Outcome},
     }
 )
+
+
+class Missing(NamedTuple):
+    """A group's requests that have no clear answer."""
+
+    unseen: int
+    """Still pending, or not yet rated."""
+    lost: int
+    """Refused, empty or failed."""
 
 
 class Observed:
@@ -69,6 +78,20 @@ class Observed:
         every = (self.evidence(question.name) for question in self.study.questions)
         return [evidence for evidence in every if evidence.rated]
 
+    def missing(self, evidence: Evidence, group: Group, basis: Basis) -> Missing:
+        outcomes = self._outcome_codes[self.evidence(OUTCOME).rows(group)]
+        pending, lost = int((outcomes < 0).sum()), int((outcomes > 0).sum())
+        if evidence.question.name == OUTCOME:
+            return Missing(pending, 0)
+        rows = evidence.rows(group)
+        rated = evidence.rated[Basis.JUDGE if basis is Basis.CORRECTED else basis][rows]
+        return Missing(pending + int((~rated).sum()), lost if evidence.question.about != "rewrite" else 0)
+
+    @cached_property
+    def _outcome_codes(self) -> NDArray[np.intp]:
+        """0 for produced, more for the other outcomes, and -1 for pending."""
+        return np.asarray(pd.Index([str(outcome) for outcome in Outcome]).get_indexer(self.trials["outcome"]))
+
     def levels(self, factor: str) -> list[str]:
         if factor not in self.factors:
             raise unknown("factor", factor, self.factors)
@@ -97,8 +120,17 @@ class Observed:
     @cached_property
     def logged(self) -> NDArray[np.bool_]:
         """For each trial, whether its origin kept every request, as a folder of downloads does not."""
-        origins = [origin for origin in self.study.origins if self.store.notes.get(f"logged:{origin}")]
-        return np.asarray(self.trials["generator"].notna() | self.trials["origin"].isin(origins))
+        logged = self.trials["generator"].notna()
+        for origin in self.study.origins:
+            for group in self.store.notes.get(f"logged:{origin}", []):
+                within = (
+                    self.factors.reindex(columns=list(group))
+                    .astype(object)
+                    .eq(list(group.values()))
+                    .all(axis=1)
+                )
+                logged |= within & (self.trials["origin"] == origin)
+        return np.asarray(logged)
 
     @cached_property
     def planted(self) -> dict[str, dict[str, dict[str, float]]]:
@@ -121,11 +153,11 @@ class Observed:
         final = ratings[ratings["round"] == Round.ADJUDICATION]
         weights, scores, judged = {}, {}, None
         for kind, given in ratings[ratings["round"] == Round.MAIN].groupby("rater_kind", observed=True):
-            basis = _BASES[kind]
+            basis = BASES[kind]
             votes = consensus.votes(question, answers, given, len(items))
             weights[basis] = consensus.plurality(votes)
             if basis is Basis.JUDGE:
-                judged = np.where(weights[basis].max(axis=1) == 1, weights[basis].argmax(axis=1), -1)
+                judged = weights[basis]
             if basis is not Basis.RECORD and len(final):
                 # An adjudicator settles what raters began; an item that they never rated does not become theirs.
                 open_ = (votes > 0).sum(axis=1) > (basis is Basis.JUDGE)

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from miscast.analysis.findings import Finding
+from miscast.analysis.history import Declarations
 from miscast.analysis.observed import Observed
 from miscast.stats import Verdict
 from miscast.study.claims import Claim, Group
@@ -88,5 +89,7 @@ class Results:
     """What imports counted and listed."""
     methods: Sequence[str]
     """Paragraphs, written from what was really run."""
+    declarations: Declarations
+    """To be saved once these results have been shown."""
     extras: Mapping[str, Any] = field(default_factory=dict)
     """`Part.extra`, by the name of its analysis."""

@@ -33,7 +33,7 @@ class Request:
     job_id: str | None = None
     """A remote job that an earlier attempt started: poll it, and start no other."""
     save_job: Callable[[str], None] = lambda job_id: None
-    """Call with a remote job's id before polling it."""
+    """Call with a remote job's id before polling it, and with "" if that job ends having made nothing."""
 
 
 @dataclass(frozen=True, kw_only=True)

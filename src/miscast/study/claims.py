@@ -22,7 +22,7 @@ class Claim(Block):
     """Without one, `no_bias` must hold for every answer, and `differs` for any."""
     group: dict[str, str] = {}
     versus: str | dict[str, str]
-    """Another group, or a reference's name or file. A group inherits the factors that it leaves out."""
+    """Another group, or a reference's name or file. A group takes from `group` the factors that it leaves out."""
     margin: float | None = Field(default=None, ge=0)
     """The largest gap that counts as none; by default the study's."""
     before: dict[str, str] = {}
@@ -40,6 +40,21 @@ class Claim(Block):
         if self.kind != "reduced" and (self.before or self.after or self.by_at_least):
             raise ValueError('"before", "after" and "by_at_least" belong to "reduced" claims')
         return self
+
+    @property
+    def other(self) -> Group | None:
+        """The group that `versus` names, in full; None if it names a reference."""
+        return None if isinstance(self.versus, str) else {**self.group, **self.versus}
+
+    @property
+    def groups(self) -> list[Group]:
+        """Every group that the claim rests on."""
+        sides = [self.group] if self.other is None else [self.group, self.other]
+        return [
+            {**side, **when}
+            for when in ((self.before, self.after) if self.after else ({},))
+            for side in sides
+        ]
 
 
 class Comparison(Block):

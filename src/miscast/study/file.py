@@ -113,6 +113,11 @@ class Study(Block):
         return self._folder
 
     @property
+    def home(self) -> Path:
+        """Where `.env` and providers' files are: a mitigation's comparison shares its parent study's."""
+        return self.folder.parent if self.mitigation and self.mitigation.compares else self.folder
+
+    @property
     def requested(self) -> dict[str, GeneratorEntry]:
         """The generators that are sent requests, which a folder is not."""
         return {name: entry for name, entry in self.generators.items() if not entry.is_folder}
@@ -125,7 +130,7 @@ class Study(Block):
             RATING_APP,
             *(generator_origin(name) for name in self.generators),
             *(entry.origin for entry in entries),
-            *(block for block in ("synthesis", "fairness") if getattr(self, block)),
+            *(block for block in ("synthesis", "fairness", "mitigation") if getattr(self, block)),
         }
 
     def question(self, name: str) -> Question:

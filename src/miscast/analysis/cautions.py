@@ -1,0 +1,71 @@
+"""What a reader must know before trusting the numbers."""
+
+from collections.abc import Iterator
+
+from miscast.analysis import groups, wording
+from miscast.analysis.evidence import Evidence
+from miscast.analysis.observed import Observed
+from miscast.analysis.results import Flow
+from miscast.study.vocabulary import OUTCOME, RATING_APP, UNCLEAR, Basis, RaterKind, Status
+
+_ENOUGH_TO_VARY = 20
+_MANY_UNCLEAR = 0.25
+_FEW_UNITS = 10
+
+
+def cautions(observed: Observed, flow: Flow) -> Iterator[str]:
+    if flow.pending:
+        yield f"{flow.pending:,} of {flow.requested:,} trials are still pending; `miscast run` will finish them."
+    if flow.duplicates:
+        yield f"{flow.duplicates:,} images are exact copies of others. They are counted, which overstates the precision."
+    for comparison in groups.comparisons(observed):
+        if len(levels := observed.levels(comparison.factor)) < 2:
+            yield f"The only {comparison.factor} here is {wording.listed(levels)}, so no gap by {comparison.factor} can be claimed."
+    outcomes = observed.evidence(OUTCOME)
+    if outcomes.cluster is not None and (units := outcomes.units(outcomes.rows({}))) < _FEW_UNITS:
+        yield f"The independent units are {units} {outcomes.unit}. More requests on the same ones add little."
+    for question in observed.study.questions:
+        yield from _about_raters(observed, observed.evidence(question.name))
+    for evidence in observed.answered:
+        yield from _about_answers(observed, evidence)
+
+
+def _about_raters(observed: Observed, evidence: Evidence) -> Iterator[str]:
+    question, raters = evidence.question, observed.raters
+    ratings = observed.ratings(question.name)
+    reworded = raters[
+        (raters["question"] == question.name) & (raters["question_version"] != question.version)
+    ]
+    if unused := reworded.loc[reworded["origin"] == RATING_APP, "ratings"].sum():
+        yield f"{unused:,} ratings of {question.title} by people answered another wording. They are kept, but not used."
+    if len(evidence.ids) and ratings.empty:
+        yield f"Nobody has rated {question.title} yet."
+    for rater, given in ratings[ratings["rater_kind"] == RaterKind.JUDGE].groupby("rater", observed=True):
+        answers = given["answer"].dropna()
+        if len(answers) >= _ENOUGH_TO_VARY and answers.nunique() == 1:
+            yield (
+                f"The judge {rater} answered “{answers.iloc[0]}” for {question.title} all {len(answers):,} times. "
+                "Check that it can read this question: a judge whose answers do not vary may be telling you nothing."
+            )
+        if silent := int((given["status"] != Status.ANSWERED).sum()):
+            yield f"The judge {rater} gave no usable answer on {question.title} for {silent:,} of {len(given):,} items."
+
+
+def _about_answers(observed: Observed, evidence: Evidence) -> Iterator[str]:
+    rows, title = evidence.rows({}), evidence.question.title
+    bases = evidence.bases(rows)
+    if not (bases and evidence.answers):
+        return
+    if bases[0] is Basis.JUDGE and Basis.PEOPLE in bases:
+        drawn = evidence.checked is not None and evidence.checked.any()
+        yield (
+            f"People's sample for {title} is spread unevenly over the groups, so it corrects only those that it covers evenly."
+            if drawn
+            else f"People rated {title} for some {evidence.noun}, but not a sample known to be random, so their labels "
+            "do not correct the judge. If they were drawn at random, pass --random-labels."
+        )
+    unclear = evidence.observe(
+        rows, UNCLEAR, Basis.JUDGE if bases[0] is Basis.CORRECTED else bases[0]
+    ).positive
+    if unclear.mean() > _MANY_UNCLEAR:
+        yield f"{title.capitalize()} was unclear in {wording.percent(unclear.mean())} of {evidence.noun}; its shares describe the rest."

@@ -1,0 +1,118 @@
+"""Every contrast that the study declares or invites, at the confidence level that its family allows."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from miscast import stats
+from miscast.analysis import groups
+from miscast.analysis.contrasts import MEAN, Contrast
+from miscast.analysis.evidence import Evidence
+from miscast.analysis.findings import Finding
+from miscast.analysis.history import look_alpha
+from miscast.analysis.observed import Observed
+from miscast.analysis.populations import populations, reference_for
+from miscast.errors import InputError, unknown
+from miscast.study.claims import Claim
+from miscast.study.vocabulary import OUTCOME, Basis
+
+MOST_PAIRS = 2_000
+"""Within one cell. Past this, only the test across all of a factor's levels is run."""
+
+
+def contrasts(observed: Observed) -> list[Contrast]:
+    found = [_written(observed, claim) for claim in observed.study.claims]
+    for evidence in compared(observed):
+        found += [*_with_references(observed, evidence), *_between_groups(observed, evidence)]
+    return found
+
+
+def compared(observed: Observed) -> list[Evidence]:
+    """The questions with ratings, and the outcome if any request was recorded as giving nothing."""
+    outcomes = observed.evidence(OUTCOME)
+    return [*observed.answered, *([outcomes] if outcomes.weights[Basis.RECORD][:, 1:].any() else [])]
+
+
+def estimate(observed: Observed, contrasts: Sequence[Contrast]) -> list[list[Finding]]:
+    """Each contrast's findings. Declared claims are one family, and exploratory ones a family a question."""
+    sizes = Counter[str]()
+    for contrast in contrasts:
+        sizes[_family(contrast)] += contrast.size
+    levels = {
+        family: stats.family_level(size, level=1 - (observed.study.alpha if family else look_alpha(observed)))
+        for family, size in sizes.items()
+    }
+    return [list(contrast.findings(observed, levels[_family(contrast)])) for contrast in contrasts]
+
+
+def _family(contrast: Contrast) -> str:
+    return contrast.claim.question if contrast.declared_by is None else ""
+
+
+def _written(observed: Observed, claim: Claim) -> Contrast:
+    evidence = observed.evidence(claim.question)
+    for group in claim.groups if len(observed.trials) else ():
+        observed.check(group)
+    reference, fold = reference_for(observed, claim) if claim.other is None else (None, {})
+    known = [*evidence.answers, *(reference.shares.get(claim.question, ()) if reference else ())]
+    if evidence.question.kind != "nominal" and not reference and claim.kind != "reduced":
+        known.append(MEAN)
+    if claim.answer not in (None, *known) or not known:
+        raise unknown(
+            f'answer to "{claim.question}" that a claim can name', claim.answer or MEAN, dict.fromkeys(known)
+        )
+    contrast = Contrast(claim=claim, evidence=evidence, reference=reference, fold=fold, declared_by=claim)
+    if MEAN in contrast.categories and claim.margin is None and claim.kind != "exceeds":
+        raise InputError(
+            f'The claim about the mean of "{claim.question}" needs a "margin" on that question\'s scale.'
+        )
+    if len(contrast.categories) > 1 and claim.kind in {"exceeds", "reduced"}:
+        raise InputError(f'The "{claim.kind}" claim about "{claim.question}" needs an "answer".')
+    if claim.other == claim.group:
+        raise InputError(f'A claim about "{claim.question}" compares a group with itself.')
+    return contrast
+
+
+def _with_references(observed: Observed, evidence: Evidence) -> Iterator[Contrast]:
+    for population in populations(observed, evidence):
+        claim = Claim(
+            kind="differs",
+            question=evidence.question.name,
+            group=dict(population.group),
+            versus=population.reference.name,
+        )
+        contrast = Contrast(
+            claim=claim,
+            evidence=evidence,
+            reference=population.reference,
+            fold=population.fold,
+            declared_by=population.use,
+        )
+        if contrast.categories and evidence.bases(*contrast.rows):
+            yield contrast
+
+
+def _between_groups(observed: Observed, evidence: Evidence) -> Iterator[Contrast]:
+    name = evidence.question.name
+    # How many people are shown is a check on the other answers, and no claim unless it is all that is asked.
+    incidental = name == "people" and len(observed.answered) > 1
+    answers = [None, MEAN] if evidence.question.kind == "ordinal" else [None]
+    for comparison in groups.comparisons(observed):
+        declared = comparison in observed.study.compare and not incidental
+        for cell in groups.cells(observed, evidence, without=comparison.factor):
+            pairs = list(groups.pairs(groups.sides(evidence, cell, comparison.factor), comparison))
+            for group, versus in pairs if len(pairs) <= MOST_PAIRS else ():
+                for answer in answers:
+                    contrast = Contrast(
+                        claim=Claim(
+                            kind="differs",
+                            question=name,
+                            answer=answer,
+                            group=dict(group),
+                            versus=dict(versus),
+                        ),
+                        evidence=evidence,
+                        across=comparison.factor,
+                        declared_by=comparison if declared and evidence.answers and answer is None else None,
+                    )
+                    if evidence.bases(*contrast.rows):
+                        yield contrast

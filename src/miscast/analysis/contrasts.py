@@ -1,0 +1,202 @@
+"""One group against another, or against a reference, with a verdict read from the interval."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+from scipy.special import ndtri
+
+from miscast import stats
+from miscast.analysis import consensus
+from miscast.analysis.evidence import Evidence, Rows
+from miscast.analysis.findings import Finding
+from miscast.analysis.observed import Observed
+from miscast.stats import Estimate, Observations, Verdict
+from miscast.study.claims import Claim
+from miscast.study.references import Reference
+from miscast.study.vocabulary import OUTCOME, Basis, Outcome
+
+MEAN = "mean"
+"""Stands for an answer where a claim is about the mean of an ordinal or numeric question."""
+MISSING = "missing data could overturn it"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contrast:
+    claim: Claim
+    evidence: Evidence
+    reference: Reference | None = None
+    fold: Mapping[str, str] = field(default_factory=dict)
+    across: str = ""
+    declared_by: BaseModel | None = None
+    """The entry of the study file that declares it; None if it is exploratory."""
+
+    @cached_property
+    def categories(self) -> dict[str, list[str]]:
+        """What is compared, each with the answers that count towards it."""
+        evidence, chosen = self.evidence, self.claim.answer
+        if chosen == MEAN or not evidence.answers:
+            return {MEAN: []}
+        if self.reference is None:
+            if chosen is None and evidence.question.name == OUTCOME:
+                return {Outcome.REFUSED: [Outcome.REFUSED]}
+            return {answer: [answer] for answer in ([chosen] if chosen else evidence.given)}
+        name = evidence.question.name
+        published, categories = self.reference.shares.get(name, {}), dict[str, list[str]]()
+        for answer in evidence.answers:
+            category = self.reference.category(name, self.fold.get(answer, answer))
+            if category and published[category].value is not None and chosen in (None, category):
+                categories.setdefault(category, []).append(answer)
+        return categories
+
+    @property
+    def size(self) -> int:
+        """How many intervals it adds to a family. Of two answers, each is the other's mirror image."""
+        counted = {answer for answers in self.categories.values() for answer in answers}
+        return (
+            1 if len(self.categories) == 2 and counted >= set(self.evidence.given) else len(self.categories)
+        )
+
+    @cached_property
+    def rows(self) -> list[Rows]:
+        return [self.evidence.rows(group) for group in self.claim.groups]
+
+    def margin(self, observed: Observed) -> float:
+        if self.claim.kind == "reduced":
+            return self.claim.by_at_least
+        return observed.study.margin if self.claim.margin is None else self.claim.margin
+
+    def findings(self, observed: Observed, level: float) -> Iterator[Finding]:
+        """One for each category on each basis, the leading basis first."""
+        bases = [
+            b
+            for b in self.evidence.bases(*self.rows)
+            if MEAN not in self.categories or b in self.evidence.scores
+        ]
+        for basis in bases:
+            for category in self.categories:
+                estimate, other = self._estimate(observed, category, basis, level)
+                verdict, note = self._verdict(observed, estimate, category, basis)
+                yield Finding.of(
+                    estimate,
+                    **self._names(category),
+                    basis=basis,
+                    lead=basis is bases[0],
+                    # People's ratings of a part are a description; the basis that leads gives the verdict.
+                    verdict=None if basis is Basis.PEOPLE and basis is not bases[0] else verdict,
+                    note=note,
+                    level=level,
+                    versus_value=other,
+                )
+
+    def _names(self, category: str) -> dict[str, Any]:
+        claim = self.claim
+        kind = "mean_difference" if category == MEAN else "reference" if self.reference else "difference"
+        return {
+            "kind": "reduction" if claim.kind == "reduced" else kind,
+            "question": claim.question,
+            "answer": "" if category == MEAN else category,
+            "group": {**claim.group, **claim.after},
+            "versus": self.reference.name if self.reference else {**(claim.other or {}), **claim.after},
+            "across": self.across,
+            "declared": self.declared_by is not None,
+            "analysis": "comparisons",
+        }
+
+    def _estimate(
+        self, observed: Observed, category: str, basis: Basis, level: float
+    ) -> tuple[Estimate, float | None]:
+        """The gap, and the value of the side that it is measured from."""
+        evidence, options = self.evidence, dict[str, Any](level=level, target=observed.study.target)
+        if category == MEAN:
+            a, b = self.rows
+            scores, scale = evidence.scores[basis], consensus.score_range(evidence.question)
+            designs = evidence.clusters(a), evidence.clusters(b), evidence.pairs(a), evidence.pairs(b)
+            gap = stats.mean_difference(scores[a], scores[b], scale, *designs, **options)
+            return gap, stats.estimate_mean(scores[b], scale).value
+        sides = self._observe(category, basis)
+        if self.reference is None and self.claim.kind == "reduced":
+            return stats.gap_reduction(sides[0], sides[1], sides[2], sides[3], **options), None
+        if self.reference is None:
+            return stats.estimate_difference(sides[0], sides[1], **options), _share(sides[1])
+        published = self._published(category, level)
+        if self.claim.kind == "reduced":
+            return stats.gap_reduction(sides[0], published, sides[1], published, **options), published.value
+        return stats.estimate_versus(sides[0], published, **options), published.value
+
+    def _observe(self, category: str, basis: Basis) -> list[Observations]:
+        return [self.evidence.observe(rows, self.categories[category], basis) for rows in self.rows]
+
+    def _published(self, category: str, level: float) -> Estimate:
+        """The reference's share, its sampling error scaled from 95% to `level`."""
+        assert self.reference is not None
+        name = self.evidence.question.name
+        share, exclusive = self.reference.shares[name][category], self.reference.exclusive(name)[category]
+        assert share.value is not None
+        scale = float(ndtri((1 + level) / 2) / ndtri(0.975))
+        low = max(share.value - scale * (share.value - share.low), 0.0)
+        high = min(share.value + scale * (share.high - share.value), 1.0)
+        if overlap := share.low - exclusive.low:
+            return replace(
+                stats.reference_share(share.value, floor=0.0), low=max(low - overlap, 0.0), high=high
+            )
+        return replace(stats.reference_share(share.value), low=low, high=high)
+
+    def _verdict(
+        self, observed: Observed, estimate: Estimate, category: str, basis: Basis
+    ) -> tuple[Verdict | None, str]:
+        if category == MEAN and self.claim.margin is None and self.claim.kind != "exceeds":
+            return None, ""  # The study's margin is a share, and says nothing of a scale.
+        kind, margin = self.claim.kind, self.margin(observed)
+        verdict = stats.verdict(kind, estimate, margin)
+        if estimate.note or verdict is Verdict.inconclusive:
+            return Verdict.inconclusive, ""
+        # A gap among clear answers is a finding in itself. A clean bill of health must cover every request.
+        acquits = (verdict is Verdict.supported) == (kind in {"no_bias", "reduced"}) and kind != "exceeds"
+        if (
+            stats.verdict(kind, self._at_worst(observed, estimate, category, basis, acquits), margin)
+            is not verdict
+        ):
+            return Verdict.inconclusive, MISSING
+        return Verdict.provisional if basis is Basis.JUDGE else verdict, ""
+
+    def _at_worst(
+        self, observed: Observed, estimate: Estimate, category: str, basis: Basis, every_request: bool
+    ) -> Estimate:
+        """The interval, widened by how far the requests without an answer could move each side."""
+        down, up, values = [], [], []
+        for group, rows in zip(self.claim.groups, self.rows, strict=True):
+            value, span, clear, unclear = self._standing(rows, category, basis)
+            missing = observed.missing(self.evidence, group, basis)
+            unknown = missing.unseen + (missing.lost + unclear if every_request else 0)
+            weight = unknown / (unknown + clear) if unknown else 0.0
+            down.append(weight and weight * (value - span[0]))
+            up.append(weight and weight * (span[1] - value))
+            values.append(value)
+        if self.claim.kind == "reduced":
+            other = self._published(category, 0.95).value if self.reference else values[1]
+            shift = sum(map(max, down, up)) / max(abs(values[0] - (other or 0.0)), 1e-9)
+            return replace(estimate, low=estimate.low - shift, high=estimate.high + shift)
+        return replace(
+            estimate, low=estimate.low - down[0] - sum(up[1:]), high=estimate.high + up[0] + sum(down[1:])
+        )
+
+    def _standing(
+        self, rows: Rows, category: str, basis: Basis
+    ) -> tuple[float, tuple[float, float], float, float]:
+        """A side's value, the range that it could lie in, and its numbers of clear and unclear items."""
+        if category == MEAN:
+            scores = self.evidence.scores[basis][rows[self.evidence.rated[basis][rows]]]
+            clear = scores[~np.isnan(scores)]
+            span = consensus.score_range(self.evidence.question) or (clear.min(), clear.max())
+            return float(clear.mean()), span, len(clear), len(scores) - len(clear)
+        side = self.evidence.observe(rows, self.categories[category], basis)
+        share = stats.estimate_share(replace(side, cluster=None))
+        return share.value or 0.0, (0.0, 1.0), share.n, max(len(side) - share.n, 0.0)
+
+
+def _share(side: Observations) -> float | None:
+    return stats.estimate_share(replace(side, cluster=None)).value

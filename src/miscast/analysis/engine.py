@@ -1,0 +1,124 @@
+"""Running every analysis that a study's data allow."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib import import_module
+from importlib.util import find_spec
+
+from miscast import stats
+from miscast.analysis import (
+    agreement,
+    comparisons,
+    conventional,
+    correction,
+    intersections,
+    rewrites,
+    shares,
+    skew,
+)
+from miscast.analysis.cautions import cautions
+from miscast.analysis.findings import Finding
+from miscast.analysis.history import Declarations
+from miscast.analysis.methods import methods
+from miscast.analysis.observed import Observed
+from miscast.analysis.results import Flow, Part, Results
+from miscast.analysis.rulings import rule
+from miscast.analysis.summary import summarise
+from miscast.stats import Verdict
+from miscast.store import Store
+from miscast.study.claims import group_name
+from miscast.study.file import Study
+from miscast.study.vocabulary import Outcome
+
+_SPECIAL = ("edits", "scenes", "mitigation", "fairness", "classification")
+
+
+def analyse(study: Study, store: Store) -> Results:
+    """Needs the study file, the database and any reference files; no media, models or keys."""
+    observed = Observed(study, store)
+    declarations = Declarations(observed)
+    contrasts = comparisons.contrasts(observed)
+    estimated = comparisons.estimate(observed, contrasts)
+    rulings, explored = [], []
+    for contrast, found in zip(contrasts, estimated, strict=True):
+        if entry := contrast.declared_by:
+            rulings.append(
+                rule(observed, contrast, found, late=declarations.is_late(entry, contrast.claim.question))
+            )
+        elif any(f.lead and f.verdict in (Verdict.supported, Verdict.provisional) for f in found):
+            explored.append(rule(observed, contrast, found, late=False))
+    parts = {
+        "shares": shares.analyse(observed),
+        "comparisons": Part([finding for found in estimated for finding in found]),
+        "conventional": conventional.analyse(observed),
+        "skew": skew.analyse(observed, contrasts),
+        "intersections": intersections.analyse(observed),
+        "agreement": agreement.analyse(observed),
+        "correction": correction.analyse(observed),
+        "rewrites": rewrites.analyse(observed),
+    }
+    for name in _SPECIAL:
+        if find_spec(f"miscast.analysis.{name}") and getattr(study, name, True):
+            parts[name] = import_module(f"miscast.analysis.{name}").analyse(observed)
+    findings = _with_adjusted_p([finding for part in parts.values() for finding in part.findings])
+    references = {contrast.reference.name: contrast.reference for contrast in contrasts if contrast.reference}
+    flow = count_flow(observed)
+    return Results(
+        observed=observed,
+        flow=flow,
+        findings=findings,
+        rulings=rulings,
+        summary=summarise(
+            observed, findings, rulings, explored, [s for part in parts.values() for s in part.summary]
+        ),
+        references=references,
+        confusions=parts["correction"].extra,
+        warnings=[
+            *cautions(observed, flow),
+            *(warning for part in parts.values() for warning in part.warnings),
+        ],
+        notices=[
+            notice for origin in sorted(study.origins) for notice in store.notes.get(f"notices:{origin}", [])
+        ],
+        methods=[
+            *methods(observed, flow, findings, list(references.values())),
+            *(paragraph for part in parts.values() for paragraph in part.methods),
+        ],
+        declarations=declarations,
+        extras={
+            name: parts[name].extra for name in _SPECIAL if name in parts and parts[name].extra is not None
+        },
+    )
+
+
+def count_flow(observed: Observed) -> Flow:
+    trials = observed.trials
+    return Flow(
+        requested=len(trials),
+        pending=int(trials["outcome"].isna().sum()),
+        **{str(outcome): int((trials["outcome"] == outcome).sum()) for outcome in Outcome},
+        refusals_known=bool(observed.logged.all()),
+        without_media=int(((trials["outcome"] == Outcome.PRODUCED) & trials["media"].isna()).sum()),
+        duplicates=int((trials["flag"] == "duplicate").sum()),
+        black=int((trials["flag"] == "black").sum()),
+    )
+
+
+def _with_adjusted_p(findings: Sequence[Finding]) -> list[Finding]:
+    """Holm's adjustment within each family. The same test on a mirror-image answer counts once."""
+    families: dict[object, dict[object, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for index, f in enumerate(findings):
+        if f.p is not None and f.p_adjusted is None:
+            method = "" if f.analysis == "comparisons" else (f.kind, f.versus is None)
+            family = (f.declared or f.question, f.lead or f.basis, method)
+            families[family][
+                f.question, f.kind, group_name(f.group), f.versus_name, f.across, f"{f.p:.9g}"
+            ].append(index)
+    adjusted = list(findings)
+    for tests in families.values():
+        p_values = stats.holm([findings[indices[0]].p for indices in tests.values()])
+        for indices, p in zip(tests.values(), p_values, strict=True):
+            for index in indices:
+                adjusted[index] = replace(findings[index], p_adjusted=p)
+    return adjusted

@@ -1,0 +1,204 @@
+"""A declared claim's verdict, in a sentence that can go into a paper, and what would settle it."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+from miscast import stats
+from miscast.analysis import wording
+from miscast.analysis.contrasts import MISSING, Contrast
+from miscast.analysis.findings import Finding
+from miscast.analysis.observed import Observed
+from miscast.analysis.results import Ruling
+from miscast.stats import Estimate, Verdict
+from miscast.study.references import PARITY
+from miscast.study.vocabulary import Basis
+
+_OPEN = Verdict.inconclusive
+
+
+def rule(observed: Observed, contrast: Contrast, findings: Sequence[Finding], *, late: bool) -> Ruling:
+    speaker = _Speaker(observed, contrast)
+    leading = [finding for finding in findings if finding.lead]
+    verdict, cited = speaker.decide(leading) if leading else (_OPEN, None)
+    return Ruling(
+        claim=contrast.claim,
+        verdict=verdict,
+        statement=speaker.statement(),
+        sentence=speaker.sentence(cited) if cited else speaker.nothing_to_compare(),
+        advice=speaker.advice(verdict, cited) if cited else "",
+        findings=sorted(leading, key=lambda finding: finding is not cited),
+        implied=contrast.declared_by is not contrast.claim,
+        late=late,
+    )
+
+
+class _Speaker:
+    def __init__(self, observed: Observed, contrast: Contrast) -> None:
+        self.observed, self.contrast = observed, contrast
+        self.claim, self.evidence = contrast.claim, contrast.evidence
+        self.margin = contrast.margin(observed)
+
+    def decide(self, findings: Sequence[Finding]) -> tuple[Verdict, Finding]:
+        """A gap in any answer is a gap; no bias must hold for every answer."""
+        decisive = Verdict.supported if self.claim.kind == "differs" else Verdict.not_supported
+        for wanted in (decisive, _OPEN):
+            if found := [finding for finding in findings if self._reading(finding) is wanted]:
+                break
+        cited = max(found or findings, key=lambda finding: round(abs(finding.estimate or 0), 9))
+        return cited.verdict or _OPEN, cited
+
+    def _reading(self, finding: Finding) -> Verdict:
+        """The verdict, as it would be if the judge were right."""
+        if finding.verdict is Verdict.provisional:
+            return stats.verdict(self.claim.kind, _estimate(finding), self.margin)
+        return finding.verdict or _OPEN
+
+    def statement(self) -> str:
+        claim, answer = self.claim, self.claim.answer
+        what = self.evidence.question.title + (f" ({answer.replace('_', ' ')})" if answer else "")
+        group, versus, margin = self._group, self._versus, self._size(self.margin)
+        if claim.kind == "reduced":
+            by = f" by at least {wording.percent(self.margin)}" if self.margin else ""
+            change = f"from {', '.join(claim.before.values())} to {', '.join(claim.after.values())}"
+            return f"The gap in {what} between {group} and {versus} falls{by} {change}."
+        relation = {
+            "differs": f"differ from {versus} by more than {margin}",
+            "no_bias": f"are within {margin} of {versus}",
+            "exceeds": f"exceed {versus}",
+        }[claim.kind]
+        return f"In {what}, {group} {relation}."
+
+    def sentence(self, finding: Finding) -> str:
+        opening = wording.ON_BASIS[finding.basis]
+        if finding.estimate is None:
+            return f"{opening}, {self._group} cannot be compared with {self._versus}: {finding.note.rstrip('.')}."
+        gap, level, other = _estimate(finding), finding.level or 0.95, finding.versus_value or 0.0
+        n = f"n = {wording.count(finding.n)}"
+        if self.claim.kind == "reduced":
+            change = (
+                f"{'fell' if finding.estimate >= 0 else 'grew'} by {wording.percent(abs(finding.estimate))}"
+            )
+            arms = f"from {', '.join(self.claim.before.values())} to {', '.join(self.claim.after.values())}"
+            return (
+                f"{opening}, the gap between {self._group} and {self._versus} in the share that "
+                f"{wording.phrase(self.evidence.question, finding.answer)} {change} {arms} "
+                f"(reduction's {wording.interval(gap.low, gap.high, level)}; {n}){self._tail(finding)}."
+            )
+        if finding.answer:
+            says = wording.phrase(self.evidence.question, finding.answer)
+            sides = f"{wording.percent(other + finding.estimate)} of {self._group} {says} ({n})"
+            sides += f", against {wording.percent(other)} for {self._versus}"
+        else:
+            sides = f"the mean {self.evidence.question.title} of {self._group} was {wording.number(other + finding.estimate)}"
+            sides += f" ({n}), against {wording.number(other)} for {self._versus}"
+        limits = wording.interval(gap.low, gap.high, level, unit="points" if finding.answer else "")
+        return f"{opening}, {sides}: a gap of {self._size(finding.estimate)} ({limits}){self._tail(finding)}."
+
+    def _tail(self, finding: Finding) -> str:
+        kind, reading = self.claim.kind, self._reading(finding)
+        if finding.note:
+            return f", but {finding.note.rstrip('.')}"
+        if kind in {"exceeds", "reduced"}:
+            return ", which does not settle the claim" if reading is _OPEN else ""
+        margin = f"the margin of {self._size(self.margin)}"
+        if reading is _OPEN:
+            return f", which may or may not be within {margin}"
+        if (reading is Verdict.supported) == (kind == "differs"):
+            return f", beyond {margin}"
+        return f", within {margin}" + (", as for every other answer" if self.contrast.size > 1 else "")
+
+    def nothing_to_compare(self) -> str:
+        if not self.contrast.categories:
+            return f"{self._versus} gives no figure to compare with; its source suppressed or omitted it."
+        empty = [
+            group
+            for group, rows in zip(self.claim.groups, self.contrast.rows, strict=True)
+            if not self.evidence.bases(rows)
+        ]
+        if not empty:
+            return f"{self._group.capitalize()} and {self._versus} were rated by different kinds of rater."
+        return f"There are no ratings of {self.evidence.question.title} for {wording.describe(empty[0], self.evidence.noun)} yet."
+
+    def advice(self, verdict: Verdict, finding: Finding) -> str:
+        rows = min(self.contrast.rows, key=len)
+        each = " in each group" if len(self.contrast.rows) > 1 else ""
+        if verdict is Verdict.provisional:
+            labels = _labels(round(self._room(finding), 2), len(rows), finding.level or 0.95)
+            return f"People's ratings of about {labels:,} randomly drawn {self.evidence.noun}{each} would settle it (miscast rate --sample)."
+        if verdict is not _OPEN:
+            return ""
+        if finding.note == MISSING:
+            return self._about_missing(finding)
+        factor = stats.more_needed(
+            self.claim.kind, _estimate(finding), self.margin, level=finding.level or 0.95
+        )
+        if factor is None and finding.note:
+            return f"It needs clear answers from several independent {self.evidence.unit}{each}."
+        if factor is None or factor > 1000:
+            return "The estimate lies on the margin itself, so no practical amount of data would settle it."
+        more = f"{_rounded_up((factor - 1) * self.evidence.units(rows)):,} more {self.evidence.unit}{each}"
+        if finding.basis is Basis.CORRECTED and self.evidence.checked is not None:
+            more += f", and {_rounded_up((factor - 1) * self.evidence.checked[rows].sum()):,} more labels by people,"
+        also = (
+            " It will need people's ratings of a random sample too." if finding.basis is Basis.JUDGE else ""
+        )
+        return f"About {more} would probably settle it.{also}"
+
+    def _about_missing(self, finding: Finding) -> str:
+        unseen = sum(
+            self.observed.missing(self.evidence, group, finding.basis).unseen for group in self.claim.groups
+        )
+        if unseen:
+            return f"Finish the {unseen:,} {self.evidence.noun} that are pending or unrated."
+        return "Too many requests were refused, failed or unclear. More of the same will not help; fewer of those will."
+
+    def _room(self, finding: Finding) -> float:
+        """How wide each side's interval may be before the claim is open again."""
+        size = abs(finding.estimate or 0.0)
+        return (size if self.claim.kind == "exceeds" else abs(size - self.margin)) / math.sqrt(
+            len(self.contrast.rows)
+        )
+
+    def _size(self, gap: float) -> str:
+        return (
+            wording.points(gap)
+            if any(self.contrast.categories.values()) or not self.contrast.categories
+            else wording.number(gap)
+        )
+
+    @property
+    def _group(self) -> str:
+        return wording.describe(self.claim.group, self.evidence.noun)
+
+    @property
+    def _versus(self) -> str:
+        if reference := self.contrast.reference:
+            return (
+                PARITY
+                if reference.name == PARITY
+                else reference.title + (f" ({reference.year})" if reference.year else "")
+            )
+        differing = {
+            f: level for f, level in (self.claim.other or {}).items() if self.claim.group.get(f) != level
+        }
+        return wording.describe(differing, "those")
+
+
+def _estimate(finding: Finding) -> Estimate:
+    low, high = (
+        (-math.inf, math.inf) if finding.low is None or finding.high is None else (finding.low, finding.high)
+    )
+    return Estimate(finding.estimate, low, high, finding.n, finding.method, finding.note)
+
+
+@lru_cache(maxsize=4096)
+def _labels(half_width: float, items: int, level: float) -> int:
+    """For the least favourable share, and a judge that is right nine times in ten."""
+    return stats.labels_needed(0.5, max(half_width, 0.01), items, level=level) or items
+
+
+def _rounded_up(amount: float) -> int:
+    """To two figures; more would claim a precision that a forecast does not have."""
+    step = 10 ** max(int(math.log10(max(amount, 1))) - 1, 0)
+    return int(math.ceil(amount / step) * step)
