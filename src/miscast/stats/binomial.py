@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import optimize, special
+from scipy import special
 
 from miscast.stats import methods
 from miscast.stats.results import Estimate, Floats
@@ -32,6 +32,12 @@ def exact_low(x: float, n: float, alpha: float) -> float:
 def exact_high(x: float, n: float, alpha: float) -> float:
     """The upper Clopper–Pearson limit; counts may be fractional."""
     return 1 - exact_low(n - x, n, alpha)
+
+
+def beta_low(mean: float, variance: float, alpha: float) -> float:
+    """The lower limit from the beta distribution with this mean and variance."""
+    size = mean * (1 - mean) / variance - 1 if mean > 1e-12 else 0.0
+    return float(special.betaincinv(mean * size, (1 - mean) * size, alpha / 2)) if size > 0 else 0.0
 
 
 def share(x: float, n: float, *, level: float = 0.95) -> Estimate:
@@ -77,14 +83,20 @@ def _mid_p_low(x: float, n: float, alpha: float) -> float:
     if n - x <= 1e-9:
         return float(alpha ** (1 / n))
 
-    def excess(p: float) -> float:
-        at_least, above = special.betainc(x, n - x + 1, p), special.betainc(x + 1, n - x, p)
-        return float(at_least + above) - alpha
-
-    below, above = exact_low(x, n, alpha), exact_low(x + 1, n, alpha)
-    if not excess(below) < 0 < excess(above):  # Rounding, far out in a tail.
-        return below
-    return float(optimize.brentq(excess, below, above, xtol=1e-13))
+    # Newton's method on the logarithms of p and its tail, from Jeffreys' limit, which is close.
+    p = float(special.betaincinv(x + 0.5, n - x + 0.5, alpha / 2))
+    log_ways = math.lgamma(n + 1) - math.lgamma(x + 1) - math.lgamma(n - x + 1)
+    for _ in range(30):
+        if not 1e-100 < p < 1 - 1e-12:
+            break
+        observed = math.exp(log_ways + x * math.log(p) + (n - x) * math.log1p(-p))
+        tail = float(special.betainc(x + 1, n - x, p)) + observed / 2
+        slope = observed / 2 * (x + (n - x) * p / (1 - p)) / tail
+        step = math.log(alpha / 2 / tail) / slope
+        p = min(p * math.exp(min(step, 30.0)), (1 + p) / 2)
+        if abs(step) < 1e-6:  # The error after a step is about its square.
+            break
+    return p
 
 
 def difference(first: Estimate, second: Estimate) -> Estimate:

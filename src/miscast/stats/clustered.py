@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from miscast.stats.binomial import exact_high, exact_low, t_quantile
+from miscast.stats.binomial import beta_low, exact_low, t_quantile
 from miscast.stats.design import typical_size
 from miscast.stats.results import Floats
 
@@ -39,16 +39,25 @@ class ClusteredShare:
         return cls(value, n, clusters, typical_size(sizes), effect, *seen)
 
     def limits(self, alpha: float) -> tuple[float, float]:
-        """Clopper–Pearson limits at the effective number of items."""
-        below, above = (self._effective(k, alpha) for k in (self.with_other, self.with_answer))
-        return (
-            exact_low(self.value * below, below, alpha),
-            exact_high(self.value * above, above, alpha),
-        )
+        """The lower and upper limits."""
+        low = self._low(self.value, self.with_other, alpha)
+        return low, 1 - self._low(1 - self.value, self.with_answer, alpha)
 
-    def _effective(self, witnesses: int, alpha: float) -> float:
+    def _low(self, value: float, witnesses: int, alpha: float) -> float:
         # An answer seen in few clusters says little about how it clusters, so assume the worst.
         effect = self.design_effect + max(self.size - self.design_effect, 0) / (1 + witnesses**2)
         freedom = max(self.n, self.clusters) - 1
         penalty = t_quantile(alpha, freedom) / t_quantile(alpha, self.clusters - 1)
-        return self.n / effect * penalty**2
+        effective = self.n / effect * penalty**2
+        return min(exact_low(value * effective, effective, alpha), self._unseen_cluster(value, alpha))
+
+    def _unseen_cluster(self, value: float, alpha: float) -> float:
+        """The limit that allows for half a cluster more, all without the answer.
+
+        A rare answer may be sprinkled over many large clusters and fill a few. A sample that misses
+        the full ones has many witnesses and a small design effect, and would look precise.
+        """
+        n, extra = self.n, self.size / 2
+        mean = value * n / (n + extra)
+        spread = self.design_effect * n * value * (1 - value) + n * self.size * (value - mean) ** 2
+        return beta_low(mean, (spread + (extra * mean) ** 2) / (n + extra) ** 2, alpha)

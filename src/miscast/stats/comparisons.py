@@ -11,7 +11,15 @@ from scipy import optimize, special
 from miscast.stats import methods
 from miscast.stats.binomial import t_quantile
 from miscast.stats.contrasts import Joint, unmeasurable
-from miscast.stats.design import ONE_CLUSTER, Fit, Observations, shared_units, totals, typical_size
+from miscast.stats.design import (
+    ONE_CLUSTER,
+    Fit,
+    Observations,
+    effective_count,
+    shared_units,
+    totals,
+    typical_size,
+)
 from miscast.stats.results import Codes, Estimate, Target
 from miscast.stats.shares import fit_share, partly_checked
 
@@ -26,7 +34,7 @@ def paired_difference(sums: ArrayLike, pairs: ArrayLike, *, level: float = 0.95)
         value = float(sums.sum()) / n if n else None
         return Estimate(value, -1.0, 1.0, n, methods.PAIRED, ONE_CLUSTER if n else "no pairs")
     value, centre = float(sums.sum()) / n, float(sums.sum()) / (n + 2)
-    residuals = sums - centre * pairs
+    residuals, units = sums - centre * pairs, effective_count(pairs)
     spread = units / (units - 1) * (float(residuals @ residuals) + 2 + 2 * centre**2)
     # With few discordant units, one more could be discordant in all of its pairs at once.
     guard = max(typical_size(pairs) ** 2 - 1, 0) / (1 + np.count_nonzero(np.abs(sums) > 1e-9))

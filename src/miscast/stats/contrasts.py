@@ -8,7 +8,7 @@ import numpy as np
 from scipy import optimize, special
 
 from miscast.stats import methods
-from miscast.stats.binomial import t_quantile
+from miscast.stats.binomial import t_quantile, z_quantile
 from miscast.stats.design import Fit, totals, typical_size
 from miscast.stats.results import Codes, Estimate
 
@@ -57,12 +57,12 @@ class Joint:
         low, high = self.low(weights, 1 - level), self.high(weights, 1 - level)
         upright = [weight if value > 0 else -weight for weight in weights]
         exact = all(fit.method == methods.CENSUS for fit in self._fits)
-        p = None if exact else inverted_p(lambda alpha: self.low(upright, alpha))
+        p = None if exact else _inverted_p(lambda alpha: self.low(upright, alpha), level)
         method = methods.CENSUS if exact else self.method
         return Estimate(value, max(low, -widest), min(high, widest), n, method, p=p)
 
 
-def inverted_p(clearance: Callable[[float], float]) -> float:
+def _inverted_p(clearance: Callable[[float], float], level: float) -> float:
     """The smallest alpha at which an interval clears zero, so that p and interval always agree."""
 
     def at(z: float) -> float:
@@ -72,9 +72,9 @@ def inverted_p(clearance: Callable[[float], float]) -> float:
     inner = 1e-3
     if at(inner) <= 0:
         return 1.0
-    for outer in (2.0, 4.0, _LARGEST_Z):
+    for outer in (z_quantile(1 - level), _LARGEST_Z):
         if at(outer) <= 0:
-            return 2 * float(special.ndtr(-optimize.brentq(at, inner, outer, xtol=1e-5)))
+            return 2 * float(special.ndtr(-optimize.brentq(at, inner, outer, xtol=1e-4)))
         inner = outer
     return 2 * float(special.ndtr(-_LARGEST_Z))
 

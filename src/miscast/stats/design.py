@@ -107,6 +107,14 @@ def typical_size(sizes: Floats) -> float:
     return float(sizes @ sizes / sizes.sum())
 
 
+def effective_count(sizes: Floats) -> int:
+    """How many equal clusters two or more unequal ones are worth, for estimating a variance.
+
+    A cluster's variance can grow with the square of its size, so sizes are weighted by that.
+    """
+    return max(round(float(sizes.sum() / np.average(sizes, weights=sizes**2))), 2)
+
+
 def shared_units(
     lengths: Sequence[int], clusters: Sequence[Codes | None], pairs: Sequence[Codes | None]
 ) -> list[Codes] | None:

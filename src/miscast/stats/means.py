@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
 
 from miscast.stats import methods
-from miscast.stats.binomial import t_quantile, z_quantile
+from miscast.stats.binomial import beta_low, t_quantile, z_quantile
 from miscast.stats.contrasts import Joint, unmeasurable
 from miscast.stats.design import (
     ONE_CLUSTER,
     Fit,
     as_codes,
     compact,
+    effective_count,
     shared_units,
     totals,
     typical_size,
@@ -99,6 +99,9 @@ def _fit_mean(values: Floats, bounds: Bounds, cluster: Codes | None, target: Tar
     bottom, top = float(values.min()), float(values.max())
     if bounds:
         bottom, top = min(bottom, bounds[0]), max(top, bounds[1])
+    else:  # The fewer the units, the further an open scale may go on past the values seen.
+        stretch = 1 + 8 / count
+        bottom, top = mean - stretch * (mean - bottom), mean + stretch * (top - mean)
     span = top - bottom
     if span == 0:
         return Fit(mean, n, methods.MEAN, lambda _: (mean, mean), np.zeros(n), np.ones(n))
@@ -109,7 +112,7 @@ def _fit_mean(values: Floats, bounds: Bounds, cluster: Codes | None, target: Tar
 
     def limits(alpha: float) -> tuple[float, float]:
         low, high = bottom + span * down.low(alpha), top - span * up.low(alpha)
-        # An open scale goes on past the values seen, as Student's interval allows.
+        # With no end to the scale, never claim more than Student's interval does.
         reach = 0.0 if bounds else t_quantile(alpha, count - 1) * error
         return min(low, mean - reach), max(high, mean + reach)
 
@@ -125,7 +128,7 @@ class _Tail:
 
     def __init__(self, means: Floats, sizes: Floats) -> None:
         n = float(sizes.sum())
-        self._units, self._clustered = len(sizes), len(sizes) < n
+        self._units, self._clustered = effective_count(sizes), len(sizes) < n
         below = np.count_nonzero(means < means @ sizes / n - 1e-12)
         extra = 1 + (typical_size(sizes) - 1) / (1 + below)
         self._mean = float(means @ sizes) / (n + extra)
@@ -135,13 +138,8 @@ class _Tail:
 
     def low(self, alpha: float) -> float:
         """The limit that leaves half of `alpha` below it."""
-        if self._mean <= 1e-12:
-            return 0.0
         variance = self._variance
         if self._clustered:
             variance *= self._units / (self._units - 1)
             variance *= (t_quantile(alpha, self._units - 1) / z_quantile(alpha)) ** 2
-        size = self._mean * (1 - self._mean) / variance - 1
-        if size <= 0:
-            return 0.0
-        return float(special.betaincinv(self._mean * size, (1 - self._mean) * size, alpha / 2))
+        return beta_low(self._mean, variance, alpha)
