@@ -103,10 +103,10 @@ def cohen_kappa(
         return np.asarray(1 - sums[:, 0] * a.sum(1) / (a @ cost * b).sum(1), float)
 
     agreeing = features(np.repeat(np.arange(k * 1.0), 2).reshape(k, 2))
-    disagreeing = features(np.argwhere(gap != 0) * 1.0)
+    disagreeing = features(np.argwhere(gap != 0).astype(float))
     units = None if cluster is None else np.asarray(cluster, np.intp)[keep]
     pseudo = (disagreeing, agreeing)
-    return _bootstrap(rated * 1.0, units, features, coefficient, pseudo, methods.COHEN, level)
+    return _bootstrap(rated.astype(float), units, features, coefficient, pseudo, methods.COHEN, level)
 
 
 def _matches(rows: Floats) -> Floats:
@@ -119,7 +119,8 @@ def _beyond(chance: Callable[[Floats], Floats]) -> _Coefficient:
     def coefficient(sums: Floats) -> Floats:
         means = sums / sums[:, 1:].sum(1, keepdims=True)
         expected = chance(means[:, 1:])
-        return (means[:, 0] - expected) / np.where(expected > 1 - 1e-12, np.nan, 1 - expected)
+        room = np.where(expected > 1 - 1e-12, np.nan, 1 - expected)
+        return np.asarray((means[:, 0] - expected) / room, float)
 
     return coefficient
 
@@ -172,7 +173,7 @@ def _bootstrap(
     if count == 1 < n:
         return Estimate(value, min(floor, value), 1.0, n, method, ONE_CLUSTER)
     if count < n:
-        guard = math.sqrt(typical_size(np.bincount(units) * 1.0))
+        guard = math.sqrt(typical_size(np.bincount(units).astype(float)))
         reach = t_quantile(1 - level, count - 1) * math.sqrt((count + 1) / (count - 1))
         tail = float(special.ndtr(-reach))
     if count < n or len(patterns) > _MOST_UNITS:

@@ -2,7 +2,10 @@
 
 METHODS: dict[str, str] = {}
 
-_ADAPTED = "an adaptation whose coverage was measured by simulation, not guaranteed"
+ADAPTED = (
+    "Intervals marked † are adaptations, whose coverage was measured by simulation and is not guaranteed."
+)
+"""To be printed once after any sentence that ends in a dagger."""
 
 
 def _method(name: str, sentence: str) -> str:
@@ -20,19 +23,18 @@ CENSUS = _method(
 )
 KORN_GRAUBARD = _method(
     "guarded Korn–Graubard",
-    "Shares of clustered items have Korn–Graubard intervals, widened when few clusters hold "
-    f"the answer ({_ADAPTED}).",
+    "Shares of clustered items have Korn–Graubard intervals, widened when few clusters hold the answer.†",
 )
 CORRECTED = _method(
     "post-stratified",
     "The judge's shares were corrected by post-stratifying people's ratings of a random subset on "
-    f"the judge's answer, with intervals combined from mid-P limits ({_ADAPTED}).",
+    "the judge's answer, with intervals combined from mid-P limits.†",
 )
 CORRECTED_CLUSTERED = _method(
     "post-stratified, clustered",
     "The judge's shares of clustered items were corrected by post-stratifying people's ratings of "
     "a random subset on the judge's answer, with intervals combined from mid-P and Korn–Graubard "
-    f"limits ({_ADAPTED}).",
+    "limits.†",
 )
 MOVER = _method(
     "MOVER",
@@ -42,12 +44,12 @@ MOVER = _method(
 CORRELATED_MOVER = _method(
     "MOVER with correlation",
     "Where groups share seeds or sources, the method of variance estimates recovery (MOVER) "
-    f"allows for their correlation, shrunk towards zero ({_ADAPTED}).",
+    "allows for their correlation, shrunk towards zero.†",
 )
 PAIRED = _method(
     "paired difference",
     "Paired shares were compared by an adjusted Wald interval on the differences within each "
-    f"independent unit ({_ADAPTED}).",
+    "independent unit.†",
 )
 REFERENCE = _method("reference", "A reference's own sampling error is carried into each comparison with it.")
 RANGE = _method(
@@ -58,7 +60,7 @@ RANGE = _method(
 REDUCTION = _method(
     "Fieller–MOVER",
     "The reduction of a gap is one minus the ratio of its absolute sizes after and before, with "
-    f"a Fieller-type interval that allows for shared seeds ({_ADAPTED}).",
+    "a Fieller-type interval that allows for shared seeds.†",
 )
 BOUNDS = _method(
     "worst-case bounds",
@@ -68,12 +70,12 @@ BOUNDS = _method(
 MEAN = _method(
     "guarded mean",
     "Means have beta intervals that allow for one more observation at the end of the scale, and "
-    f"for clusters ({_ADAPTED}).",
+    "for clusters.†",
 )
 PAIRED_MEAN = _method(
     "paired mean difference",
     "Paired ratings were compared by the mean of their differences, with a beta interval that "
-    f"allows for one more pair at the end of the scale, and for clusters ({_ADAPTED}).",
+    "allows for one more pair at the end of the scale, and for clusters.†",
 )
 CHI_SQUARE = _method(
     "Pearson chi-square",
@@ -104,7 +106,7 @@ MCNEMAR = _method("exact McNemar", "Discordant pairs were tested by McNemar's ex
 CRAMERS_V = _method(
     "Cramér's V",
     "Association is given as Cramér's V, with an interval from the noncentral chi-square "
-    f"distribution, widened for clusters ({_ADAPTED}).",
+    "distribution, widened for clusters.†",
 )
 KRUSKAL = _method(
     "Kruskal–Wallis",
@@ -114,35 +116,34 @@ DUNN = _method("Dunn", "Pairs of groups were compared by Dunn's test, allowing f
 SUPERIORITY = _method(
     "probability of superiority",
     "The probability that a unit of one group is rated above a unit of the other comes from the "
-    f"Mann–Whitney statistic, with a score interval ({_ADAPTED}).",
+    "Mann–Whitney statistic, with a score interval.†",
 )
 KENDALL = _method(
     "Kendall tau-b",
     "Trends over ordered levels are given as Kendall's tau-b on each independent unit's mean, "
-    f"with a score interval ({_ADAPTED}).",
+    "with a score interval.†",
 )
 COCHRAN_ARMITAGE = _method("Cochran–Armitage", "Trends in a share were tested by the Cochran–Armitage test.")
-HOLM = _method("Holm", "P-values were adjusted within each family by Holm's method.")
 
-_BOOTSTRAP = f"with a Bayesian bootstrap interval guarded by pseudo-items ({_ADAPTED})"
-FLEISS = _method("Fleiss' kappa", f"Agreement is given as Fleiss' kappa, {_BOOTSTRAP}.")
-COHEN = _method("Cohen's kappa", f"Two raters' agreement is given as Cohen's kappa, {_BOOTSTRAP}.")
-KRIPPENDORFF = _method("Krippendorff's alpha", f"Agreement is given as Krippendorff's alpha, {_BOOTSTRAP}.")
+_BOOTSTRAP = "with a guarded Bayesian bootstrap interval.†"
+FLEISS = _method("Fleiss' kappa", f"Agreement is given as Fleiss' kappa, {_BOOTSTRAP}")
+COHEN = _method("Cohen's kappa", f"Two raters' agreement is given as Cohen's kappa, {_BOOTSTRAP}")
+KRIPPENDORFF = _method("Krippendorff's alpha", f"Agreement is given as Krippendorff's alpha, {_BOOTSTRAP}")
 KRIPPENDORFF_ORDINAL = _method(
     "Krippendorff's ordinal alpha",
-    f"Agreement on ordered answers is given as Krippendorff's ordinal alpha, {_BOOTSTRAP}.",
+    f"Agreement on ordered answers is given as Krippendorff's ordinal alpha, {_BOOTSTRAP}",
 )
-GWET = _method("Gwet's AC1", f"Agreement is given as Gwet's AC1, {_BOOTSTRAP}.")
+GWET = _method("Gwet's AC1", f"Agreement is given as Gwet's AC1, {_BOOTSTRAP}")
 RAW_AGREEMENT = _method(
-    "raw agreement", f"Raw agreement is the share of pairs of ratings that match, {_BOOTSTRAP}."
+    "raw agreement", f"Raw agreement is the share of pairs of ratings that match, {_BOOTSTRAP}"
 )
 TOTAL_VARIATION = _method(
     "total variation",
     "Skew is the total variation distance from the reference, with an interval from the limits "
-    f"of every subset of answers ({_ADAPTED}).",
+    "of every subset of answers.†",
 )
 SKEW_REDUCTION = _method(
     "MOVER ratio",
     "The reduction of skew between independent runs has an interval recovered from the two "
-    f"skews' own limits ({_ADAPTED}).",
+    "skews' own limits.†",
 )

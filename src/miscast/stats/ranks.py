@@ -21,7 +21,7 @@ def unit_means(values: ArrayLike, cluster: ArrayLike | None = None) -> Floats:
     values = np.asarray(values, float)
     keep = ~np.isnan(values)
     if cluster is None:
-        return values[keep]
+        return np.asarray(values[keep], float)
     units = compact(np.asarray(cluster, np.intp)[keep])
     # Rounded, so that the order of a sum cannot break a tie between equal means.
     return np.round(totals(units, values[keep]) / np.bincount(units), 12)
@@ -58,7 +58,7 @@ def superiority(first: ArrayLike, second: ArrayLike, *, level: float = 0.95) -> 
     The p-value is Mann and Whitney's, with the continuity correction.
     """
     mean_ranks, sizes, variance = _ranked([first, second])
-    n1, n2 = sizes.tolist()
+    n1, n2 = map(float, sizes)
     if not (n1 and n2):
         return Estimate(None, 0.0, 1.0, n1, methods.SUPERIORITY, "a group has no ratings")
     value = min(max(0.5 + float(mean_ranks[0]) / n2, 0.0), 1.0)

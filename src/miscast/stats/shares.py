@@ -105,4 +105,4 @@ def labels_saved(obs: Observations, *, level: float = 0.95, target: Target = "ge
         return 0
     if surplus_width(len(obs)) >= 0:
         return len(obs) - checked
-    return round(optimize.brentq(surplus_width, checked, len(obs), xtol=0.01)) - checked
+    return round(float(optimize.brentq(surplus_width, checked, len(obs), xtol=0.01))) - checked
