@@ -220,3 +220,11 @@ def test_mid_p_limits_leave_the_right_tail_even_for_split_ties(n, share, alpha):
     low, _ = mid_p(x, n + 0.5, alpha)
     tails = scipy_stats.beta.cdf(low, [x, x + 1], [n + 1.5 - x, n + 0.5 - x])
     assert tails.mean() == pytest.approx(alpha / 2, rel=1e-5)
+
+
+def test_cells_sampled_at_different_rates_are_weighted_by_their_sizes():
+    # Ten labels in each cell: all positive in the cell of 20, none in the cell of 180.
+    positive = np.full(200, NAN)
+    positive[:10], positive[20:30] = 1, 0
+    obs = Observations(positive, positive * 0 + 1, stratum=3 * np.repeat([0, 1], [20, 180]))
+    assert stats.estimate_share(obs).value == pytest.approx(0.1)

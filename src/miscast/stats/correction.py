@@ -13,7 +13,6 @@ from miscast.stats import methods
 from miscast.stats.binomial import mid_p, z_quantile
 from miscast.stats.clustered import ClusteredShare
 from miscast.stats.design import (
-    JUDGE_UNCLEAR,
     ONE_CLUSTER,
     Fit,
     Observations,
@@ -22,6 +21,8 @@ from miscast.stats.design import (
     typical_size,
 )
 from miscast.stats.results import Floats, Target
+
+_JUDGE_UNCLEAR = 2
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,9 @@ class _Correction:
         self.strata = [stratum for stratum in self.table if stratum.items]
         self.n = sum(s.items * s.clarity for s in self.strata)
         self.value = sum(s.items * s.clarity * s.rate for s in self.strata) / (self.n or 1)
-        self.some_unclear = bool((said == JUDGE_UNCLEAR).any()) or any(s.clarity < 1 for s in self.strata)
+        self.some_unclear = bool((said % 3 == _JUDGE_UNCLEAR).any()) or any(
+            s.clarity < 1 for s in self.strata
+        )
 
     def generator(self, alpha: float) -> tuple[float, float]:
         """Limits for the share among all that the generator would draw."""

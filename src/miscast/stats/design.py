@@ -10,7 +10,6 @@ from scipy import sparse
 from miscast.stats.results import Codes, Estimate, Floats
 
 ONE_CLUSTER = "every item belongs to one cluster, so the uncertainty cannot be measured"
-JUDGE_UNCLEAR = 2
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -25,6 +24,7 @@ class Observations:
             negative one shares nothing.
         stratum: For judge correction, what the judge said: 1 this answer, 0 another clear answer,
             2 unclear. `positive` and `clear` are then people's labels, NaN where nobody checked.
+            Where a group pools cells that were sampled at different rates, add 3 × the cell's number.
     """
 
     positive: Floats

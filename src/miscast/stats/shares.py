@@ -79,8 +79,8 @@ def _completed(obs: Observations, missing: int, answer: float) -> Observations:
         cluster = np.append(units, len(obs) + np.arange(missing) // size)
     if partly_checked(obs):
         said = np.zeros(len(obs), np.intp) if obs.stratum is None else obs.stratum
-        # Renumbered past the code for "unclear", since nothing is unclear any longer.
-        stratum = np.append(said + 4, np.full(missing, 3))
+        # Each stratum becomes a cell of its own, since nothing is unclear any longer.
+        stratum = np.append(3 * (said + 1), np.zeros(missing, np.intp))
     return Observations(positive, np.ones(len(positive)), cluster, stratum=stratum)
 
 

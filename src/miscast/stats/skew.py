@@ -12,7 +12,7 @@ from scipy import special
 
 from miscast.stats import methods
 from miscast.stats.binomial import clopper_pearson
-from miscast.stats.design import JUDGE_UNCLEAR, Observations, compact, totals
+from miscast.stats.design import Observations, compact, totals
 from miscast.stats.exact import why_no_distribution
 from miscast.stats.results import Estimate, Floats, Target
 from miscast.stats.shares import fit_share, partly_checked
@@ -116,8 +116,8 @@ def _merged(observed: Sequence[Observations], subset: NDArray[np.bool_]) -> Obse
     members = [obs for obs, chosen in zip(observed, subset, strict=True) if chosen]
     first, stratum = members[0], None
     if first.stratum is not None:
-        said = np.any([obs.stratum == 1 for obs in members], axis=0)
-        stratum = np.where(first.stratum == JUDGE_UNCLEAR, JUDGE_UNCLEAR, said)
+        # A tie between judges is "unclear" (2) only for the answers in it, so the highest code stands.
+        stratum = np.max([obs.stratum for obs in members if obs.stratum is not None], axis=0)
     positive = np.sum([obs.positive for obs in members], axis=0)
     return Observations(positive, first.clear, first.cluster, stratum=stratum)
 
