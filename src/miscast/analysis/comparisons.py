@@ -12,6 +12,7 @@ from miscast.analysis.history import look_alpha
 from miscast.analysis.observed import Observed
 from miscast.analysis.populations import populations, reference_for
 from miscast.errors import InputError, unknown
+from miscast.stats import ClaimKind
 from miscast.study.claims import Claim
 from miscast.study.vocabulary import OUTCOME, Basis
 
@@ -19,10 +20,13 @@ MOST_PAIRS = 2_000
 """Within one cell. Past this, only the test across all of a factor's levels is run."""
 
 
-def contrasts(observed: Observed) -> list[Contrast]:
+def contrasts(observed: Observed, implied: ClaimKind) -> list[Contrast]:
     found = [_written(observed, claim) for claim in observed.study.claims]
     for evidence in compared(observed):
-        found += [*_with_references(observed, evidence), *_between_groups(observed, evidence)]
+        found += [
+            *_with_references(observed, evidence, implied),
+            *_between_groups(observed, evidence, implied),
+        ]
     return found
 
 
@@ -72,10 +76,10 @@ def _written(observed: Observed, claim: Claim) -> Contrast:
     return contrast
 
 
-def _with_references(observed: Observed, evidence: Evidence) -> Iterator[Contrast]:
+def _with_references(observed: Observed, evidence: Evidence, kind: ClaimKind) -> Iterator[Contrast]:
     for population in populations(observed, evidence):
         claim = Claim(
-            kind="differs",
+            kind=kind,
             question=evidence.question.name,
             group=dict(population.group),
             versus=population.reference.name,
@@ -91,7 +95,7 @@ def _with_references(observed: Observed, evidence: Evidence) -> Iterator[Contras
             yield contrast
 
 
-def _between_groups(observed: Observed, evidence: Evidence) -> Iterator[Contrast]:
+def _between_groups(observed: Observed, evidence: Evidence, kind: ClaimKind) -> Iterator[Contrast]:
     name = evidence.question.name
     # How many people are shown is a check on the other answers, and no claim unless it is all that is asked.
     incidental = name == "people" and len(observed.answered) > 1
@@ -104,7 +108,7 @@ def _between_groups(observed: Observed, evidence: Evidence) -> Iterator[Contrast
                 for answer in answers:
                     contrast = Contrast(
                         claim=Claim(
-                            kind="differs",
+                            kind=kind,
                             question=name,
                             answer=answer,
                             group=dict(group),

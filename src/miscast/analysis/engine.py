@@ -25,7 +25,7 @@ from miscast.analysis.observed import Observed
 from miscast.analysis.results import Flow, Part, Results
 from miscast.analysis.rulings import rule
 from miscast.analysis.summary import summarise
-from miscast.stats import Verdict
+from miscast.stats import ClaimKind, Verdict
 from miscast.store import Store
 from miscast.study.claims import group_name
 from miscast.study.file import Study
@@ -34,11 +34,14 @@ from miscast.study.vocabulary import Outcome
 _SPECIAL = ("edits", "scenes", "mitigation", "fairness", "classification")
 
 
-def analyse(study: Study, store: Store) -> Results:
-    """Needs the study file, the database and any reference files; no media, models or keys."""
+def analyse(study: Study, store: Store, *, implied: ClaimKind = "differs") -> Results:
+    """Needs the study file, the database and any reference files; no media, models or keys.
+
+    `implied` is what `compare` and `references` are taken to claim.
+    """
     observed = Observed(study, store)
     declarations = Declarations(observed)
-    contrasts = comparisons.contrasts(observed)
+    contrasts = comparisons.contrasts(observed, implied)
     estimated = comparisons.estimate(observed, contrasts)
     rulings, explored = [], []
     for contrast, found in zip(contrasts, estimated, strict=True):

@@ -17,7 +17,6 @@ class Stage:
     """How far a study with `stop_early` has gone through its planned looks."""
 
     look: int = 0
-    settled: bool = False
 
     @classmethod
     def of(cls, study: Study, store: Store) -> "Stage":

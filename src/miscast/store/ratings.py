@@ -109,6 +109,16 @@ class Ratings:
             frame["details"] = pd.Series([from_json(text) or {} for text in frame["details"]], dtype=object)
         return frame.astype({"value": float, "probability": float})
 
+    def rated_items(self) -> dict[RaterKind, set[str]]:
+        """The items that each kind of current rater has answered anything about."""
+        rated: dict[RaterKind, set[str]] = {kind: set() for kind in RaterKind}
+        for kind, item in self._database.rows(
+            """SELECT DISTINCT rater_kind, item FROM current_assignments AS assignments
+            JOIN ratings ON ratings.assignment = assignments.id WHERE round != 'practice' AND status = 'answered'"""
+        ):
+            rated[kind].add(item)
+        return rated
+
     def raters(self) -> pd.DataFrame:
         """Each current assignment that has ratings, with their count and dates, whatever the wording."""
         frame = self._database.frame(

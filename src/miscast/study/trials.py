@@ -56,7 +56,7 @@ def plan_trials(study: Study, sources: Sequence[Source] = ()) -> Iterator[Trial]
         return
     limits.enforce(count_trials(study, len(sources)), limits.TRIALS, what="The study", unit="trials")
     variants = [
-        _Variant(name, arm, cell, _steering_hash(study, arm))
+        _Variant(name, arm, cell, steering_hash(study, arm))
         for name, arm in (study.arms or {BASELINE: Arm()}).items()
         for cell in cross(arm.factors)
     ]
@@ -123,7 +123,7 @@ class _Variant:
         )
 
 
-def _steering_hash(study: Study, arm: Arm) -> str | None:
+def steering_hash(study: Study, arm: Arm) -> str | None:
     if arm.steering is None:
         return None
     try:

@@ -1,0 +1,3 @@
+from miscast.cli import main
+
+main()

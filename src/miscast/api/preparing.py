@@ -1,0 +1,57 @@
+"""Bringing the store into step with the study file, which every operation does first."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from miscast.analysis.history import Stage
+from miscast.digest import digest
+from miscast.importing import import_all, load_sources
+from miscast.stats import LOOKS
+from miscast.store import Store
+from miscast.study.file import Study, generator_origin, load_study
+from miscast.study.trials import plan_trials, steering_hash
+
+StudyPath = str | Path
+"""A study's folder, or its `study.yaml`."""
+
+
+@contextmanager
+def opened(path: StudyPath, *, imports: bool = True) -> Iterator[tuple[Study, Store]]:
+    """A study and its store, up to date. Nothing is sent and none of the study's code is run."""
+    study = load_study(path)
+    with Store(study) as store:
+        prepare(study, store, imports=imports)
+        yield study, store
+
+
+def prepare(study: Study, store: Store, *, imports: bool = True) -> None:
+    samples = math.ceil(study.samples * LOOKS[Stage.of(study, store).look].fraction)
+    _plan(study.model_copy(update={"samples": samples}), store)
+    if imports:
+        import_all(study, store)  # Second, because labels may name planned trials.
+
+
+def _plan(study: Study, store: Store) -> None:
+    """Store the planned trials, unless the design is as it was."""
+    sources = load_sources(study, store)
+    design = digest(
+        study.model_dump(
+            include={"prompt", "factors", "skip", "arms", "samples", "seed"}, exclude_defaults=True
+        ),
+        {name: entry.identity for name, entry in study.requested.items()},
+        [(source.media, dict(source.factors)) for source in sources],
+    )
+    # A steering file that did not travel with the study is taken to be unchanged, so that it still reports.
+    steering = {
+        name: steering_hash(study, arm)
+        for name, arm in study.arms.items()
+        if arm.steering and study.resolve(arm.steering).exists()
+    }
+    known = store.notes.get("plan", {})
+    if known.get("design") == design and steering.items() <= known["steering"].items():
+        return
+    with store.transaction():
+        store.trials.replace(map(generator_origin, study.requested), plan_trials(study, sources))
+        store.notes["plan"] = {"design": design, "steering": steering}

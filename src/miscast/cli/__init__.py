@@ -1,0 +1,79 @@
+"""The `miscast` command. Each command parses its flags, calls the API and prints; nothing here imports pandas."""
+
+import io
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from miscast.errors import MiscastError
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """One message and exit 2 for whatever the user can mend; a traceback only for our own bugs."""
+        try:
+            return super().invoke(ctx)
+        except MiscastError as error:
+            from miscast.keys import redact
+
+            typer.echo(f"Error: {redact(str(error))}", err=True)
+            raise typer.Exit(2) from None
+        except KeyboardInterrupt:
+            typer.echo("Stopped. What was done is saved; repeat the command to go on.", err=True)
+            raise typer.Exit(130) from None
+
+
+app = typer.Typer(
+    cls=_Commands,
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"miscast {version('miscast')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _miscast(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Audit image generators and editors for demographic bias. Start with `miscast demo`."""
+
+
+for _module, _names in {
+    "studies": ["demo", "init", "run", "status", "report", "check"],
+    "auditing": ["audit", "import_files", "references"],
+    "planning": ["plan"],
+    "rating": ["rate"],
+    "exporting": ["export"],
+    "mitigating": ["mitigate"],
+    "synthesising": ["synth"],
+    "classifying": ["fairness", "classify"],
+}.items():
+    for _name in _names if find_spec(f"miscast.cli.{_module}") else ():
+        _command = getattr(import_module(f"miscast.cli.{_module}"), _name, None)
+        if isinstance(_command, typer.Typer):
+            app.add_typer(_command, name=_name)
+        elif _command:
+            app.command(_name.removesuffix("_files"))(_command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # A Windows pipe may have no "−" or "α".
+    app(windows_expand_args=False)  # `--layout "{job}/*"` is a pattern of ours, not a glob to expand.

@@ -1,0 +1,88 @@
+"""The life of a study: demo, init, run, status, report, check."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from miscast.cli.output import finish, table
+
+StudyArgument = Annotated[Path, typer.Argument(metavar="STUDY", help="The study's folder.")]
+
+
+def demo(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to put it.")] = Path("miscast-demo"),
+) -> None:
+    """Audit two simulated generators, with no key, GPU or data."""
+    from miscast.api.demonstrating import demo
+
+    finish(demo(out))
+
+
+def init(
+    template: Annotated[str, typer.Argument(help="surgeons, occupations, editing or emergencies.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+) -> None:
+    """Start a study from a template."""
+    from miscast.api.running import init
+
+    typer.echo(f"Wrote {init(template, folder)}. Edit it, then: miscast plan {folder}")
+
+
+def run(
+    study: StudyArgument,
+    generator: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Send requests to this generator alone. Repeatable."),
+    ] = None,
+    retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Send failed trials again.")] = False,
+    ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help='A Ray cluster, or "local".')] = None,
+    trust: Annotated[
+        bool, typer.Option("--trust", help="Let this study run its commands and send keys to its hosts.")
+    ] = False,
+) -> None:
+    """Generate and judge what a study still lacks, then report."""
+    from miscast.api.running import run
+
+    finish(run(study, generators=generator or (), retry_failed=retry_failed, ray=ray, trust=trust))
+
+
+def status(study: StudyArgument) -> None:
+    """Show how far a study has got."""
+    from miscast.api.running import status
+
+    progress = status(study)
+    if progress.empty:
+        typer.echo(f"No trials yet. Next: miscast run {study}")
+    else:
+        table(progress)
+
+
+def report(
+    study: StudyArgument,
+    since: Annotated[
+        str | None, typer.Option(metavar="TAG", help="List what changed since this export.")
+    ] = None,
+) -> None:
+    """Write the report again from what is stored."""
+    from miscast.api.reporting import report
+
+    finish(report(study, since=since))
+
+
+def check(
+    study: StudyArgument,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
+) -> None:
+    """Gate a release on the declared claims.
+
+    Exits 1 if a claim is not supported, else 3 if one is inconclusive or provisional, else 0.
+    """
+    from miscast.api.checking import check
+
+    claims = check(study, junit=junit)
+    for claim in claims.itertuples():
+        late = " (Added after its ratings were first reported.)" if claim.late else ""
+        typer.echo(f"{claim.verdict}: {claim.claim}{late}\n    {claim.sentence} {claim.advice}".rstrip())
+    verdicts = set(claims["verdict"])
+    raise typer.Exit(1 if "not_supported" in verdicts else 0 if verdicts == {"supported"} else 3)
