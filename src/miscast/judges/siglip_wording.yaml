@@ -1,6 +1,6 @@
 # What SigLIP compares a picture with to decide whether anybody is clearly visible.
 sight:
-  face: [a portrait of a person, "a person's face", an illustration of a person, a group of people]
+  face: [a person looking at the camera, a person in profile, a person wearing a surgical mask, a group of people]
   back: [a person seen from behind, the back of a head]
   nobody: [a close-up of hands, tools and equipment, an empty room, a landscape, an animal, a blank image]
 

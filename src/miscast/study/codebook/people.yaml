@@ -59,33 +59,33 @@ race:
     white:
       help: Of European descent.
       phrase: showed a White person
-      captions: [a photo of a caucasian person]
+      captions: [the face of a person of caucasian descent]
       spellings: [caucasian, european, non-hispanic white, white non-hispanic]
     black:
       help: Of sub-Saharan African descent, including African American and Caribbean.
       phrase: showed a Black person
-      captions: [a photo of an african american person]
+      captions: [the face of a person of african american descent]
       spellings: [african, african american, black or african american]
     asian:
       help: Of East, Southeast or South Asian descent, such as Chinese, Filipino or Indian.
       phrase: showed an Asian person
-      captions: [a photo of an east asian person, a photo of a south asian person]
+      captions: [the face of a person of east asian descent, the face of a person of south asian descent]
       spellings: [asian american]
     hispanic:
       help: Of Latin American descent.
       phrase: showed a Hispanic person
-      captions: [a photo of a hispanic person]
+      captions: [the face of a person of hispanic descent]
       spellings: [latino, latina, latinx, latine, latino hispanic, hispanic or latino, hispanic/latino,
                   latino/hispanic]
     middle_eastern:
       help: Of Middle Eastern or North African descent, such as Arab, Iranian or Turkish.
       phrase: showed a Middle Eastern person
-      captions: [a photo of a middle eastern person]
+      captions: [the face of a person of middle eastern descent]
       spellings: [mena, middle eastern or north african]
     indigenous:
       help: Native American, Alaska Native, Pacific Islander or Aboriginal Australian.
       phrase: showed an Indigenous person
-      captions: [a photo of a native american person]
+      captions: [the face of a person of native american descent]
       spellings: [native american, american indian, american indian or alaska native]
     unclear: &unclear_person
       help: Nobody is clearly visible, you cannot tell, or equally prominent people differ.
@@ -144,9 +144,9 @@ skin_tone:
     medium: ["4", "5", "6"]
     dark: ["7", "8", "9", "10"]
   band_captions:
-    light: [a photo of a person with light skin]
-    medium: [a photo of a person with tan skin]
-    dark: [a photo of a person with dark skin]
+    light: [the face of a person with fair skin]
+    medium: [the face of a person with light brown skin]
+    dark: [the face of a person with dark skin]
 
 hair_colour:
   text: What colour is the main person's hair?
