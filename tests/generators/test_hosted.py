@@ -146,11 +146,12 @@ def test_a_key_can_come_from_a_named_variable_in_the_studys_env_file(serve, tmp_
 
 
 @every_provider
-def test_only_an_address_off_this_machine_needs_trust(name):
+def test_sending_a_secret_anywhere_unusual_needs_trust(name):
     for address in (None, "http://127.0.0.1:8000/v1", "http://localhost", "http://[::1]:1"):
         assert options_of(name, base_url=address).needs_trust() is None
     for address in ("https://proxy.example/v1", "http://127.0.0.1.example", "http://localhost.example"):
         assert address in options_of(name, base_url=address).needs_trust()
+    assert "DATABASE_PASSWORD" in options_of(name, api_key_env="DATABASE_PASSWORD").needs_trust()
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import httpx
 from pydantic import BaseModel
 
-from miscast.errors import Fault, Transient
+from miscast.errors import Fault, OutcomeUnknown, Transient
 from miscast.generators import wire
 from miscast.generators.hosted import Hosted, MarketplaceOptions, job_fault, poll
 from miscast.generators.protocol import Empty, Produced, Refused, Request, Result
@@ -120,7 +120,11 @@ class Fal(Hosted):
         return response
 
     async def _collect(self, response: httpx.Response, request: Request) -> Result:
-        output, raw = wire.parse(_Output, response.text), wire.keepable(response.text)
+        raw = wire.keepable(response.text)
+        try:
+            output = wire.parse(_Output, response.text)
+        except OutcomeUnknown as unreadable:  # The job has ended: asking again would bring the same.
+            raise Fault(str(unreadable), raw=raw) from None
         used = output.actual_prompt or output.expanded_prompt or output.prompt
         told: dict[str, Any] = {"raw": raw, "revised_prompt": used if used != request.prompt else None}
         told["seed"] = self._options.seed(request) if output.seed is None else output.seed

@@ -12,7 +12,7 @@ from pydantic.alias_generators import to_camel
 
 from miscast.errors import Fault, Halt, OutcomeUnknown, Transient
 from miscast.generators import wire
-from miscast.generators.hosted import Hosted, HostedOptions
+from miscast.generators.hosted import Hosted, HostedOptions, certificates
 from miscast.generators.protocol import Empty, Produced, Refused, Request, Result
 from miscast.keys import find_key
 from miscast.plugins import require
@@ -49,7 +49,7 @@ class GoogleOptions(HostedOptions):
         return self.project is not None
 
     def needs_trust(self) -> str | None:
-        if self.on_vertex and super().needs_trust():
+        if self.on_vertex and not self.api_key_env and super().needs_trust():
             return f"send your Google Cloud credentials to {self.base_url}"
         return super().needs_trust()
 
@@ -130,6 +130,7 @@ class Google(Hosted):
             timeout=round(options.timeout * 1000),
             retry_options=genai.types.HttpRetryOptions(attempts=1),
             httpx_async_client=self.http,
+            client_args={"verify": certificates()},
         )
         self._client = genai.Client(http_options=http, **access)
 

@@ -2,7 +2,9 @@
 
 import asyncio
 import ipaddress
+import ssl
 from collections.abc import Awaitable, Callable
+from functools import cache
 from typing import Any, ClassVar, TypeVar
 
 import httpx
@@ -45,9 +47,10 @@ class HostedOptions(GeneratorOptions):
         return address.rstrip("/")
 
     def needs_trust(self) -> str | None:
-        if self.base_url is None or self.is_local:
+        # A study that names the variable could name one that holds some other secret.
+        if self.is_local or not (self.base_url or self.api_key_env):
             return None
-        return f"send the key in {self.api_key_env or self.key_names[0]} to {self.base_url}"
+        return f"send the key in {self.api_key_env or self.key_names[0]} to {self.base_url or 'its provider'}"
 
     @property
     def is_local(self) -> bool:
@@ -109,6 +112,7 @@ class Hosted:
             # A kept connection that the server has closed fails just like a request that was lost.
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=0),
             follow_redirects=False,
+            verify=certificates(),
         )
 
     async def aclose(self) -> None:
@@ -150,6 +154,11 @@ class Hosted:
                 else:
                     raise Fault(f"The media has expired or gone (HTTP {response.status_code}).", raw=raw)
         raise Fault("The link to the media redirects without end.", raw=raw)
+
+
+@cache
+def certificates() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
 
 
 def may_download(url: httpx.URL, *, provider: httpx.URL) -> bool:
