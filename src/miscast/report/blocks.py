@@ -1,0 +1,243 @@
+"""What a section is made of. Blocks hold plain text and numbers; the page, Word and LaTeX each escape their own."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from math import ceil, floor, log10
+from typing import Any, ClassVar, Literal, Self
+
+from miscast.images import Box
+
+
+@dataclass(frozen=True)
+class Outline:
+    box: Box
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A file in `media/`, or a text where the item has no image."""
+
+    media: str | None
+    description: str
+    caption: str = ""
+    outlines: Sequence[Outline] = ()
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Strip:
+    macro: ClassVar[str] = "strip"
+
+    title: str
+    pictures: Sequence[Picture]
+    total: int | None = None
+    """How many items the pictures stand for."""
+    large: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    """The items behind a number, shown when the number is pressed."""
+
+    title: str
+    strips: Sequence[Strip]
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    detail: str = ""
+    """Smaller, after the text: an interval, or why there is no value."""
+    shade: float | None = None
+    """From 0 to 1, for a heat map."""
+    verdict: str = ""
+    gallery: Gallery | None = None
+
+    def __str__(self) -> str:
+        return f"{self.text} ({self.detail})" if self.text and self.detail else self.text or self.detail
+
+
+MarkKind = Literal["bounds", "reference", "floor", "raw", "estimate", "provisional", "truth"]
+LEGEND: dict[MarkKind, str] = {
+    "estimate": "Estimate and its interval",
+    "provisional": "Judge alone (provisional) and its interval",
+    "raw": "Judge before correction",
+    "reference": "Reference and its range",
+    "bounds": "If the unclear all went one way",
+    "floor": "What chance alone gives",
+    "truth": "Planted truth",
+}
+
+
+@dataclass(frozen=True)
+class Mark:
+    kind: MarkKind
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    cells: Sequence[Cell | str] = ()
+    marks: Sequence[Mark] = ()
+    heading: str = ""
+    """Neighbouring rows with the same heading stand together under it."""
+
+
+@dataclass(frozen=True)
+class Table:
+    macro: ClassVar[str] = "table"
+
+    title: str
+    columns: Sequence[str]
+    """The first is the heading of the rows' labels."""
+    rows: Sequence[Row]
+    note: str = ""
+    style: Literal["numbers", "words", "heat"] = "numbers"
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float = 0.0
+    high: float = 1.0
+    scale: float = 100
+    suffix: str = "%"
+
+    @classmethod
+    def around(cls, values: Sequence[float]) -> Self:
+        """For plain numbers: round ends that hold them all."""
+        step = 10.0 ** floor(log10(max(values) - min(values) or 1))
+        low = floor(min(values) / step) * step
+        return cls(low, max(ceil(max(values) / step) * step, low + step), 1, "")
+
+    def at(self, value: float) -> float:
+        """Per cent of the way along."""
+        return round(100 * min(max((value - self.low) / (self.high - self.low), 0), 1), 1)
+
+    @property
+    def ticks(self) -> list[tuple[float, str]]:
+        values = (self.low + step * (self.high - self.low) / 4 for step in range(5))
+        return [
+            (value, f"{round(value * self.scale, 2):g}{self.suffix}".replace("-", "−")) for value in values
+        ]
+
+
+@dataclass(frozen=True)
+class Plot(Table):
+    """A table whose rows' marks are drawn as intervals between the label and the cells."""
+
+    macro: ClassVar[str] = "plot"
+
+    axis: Axis = Axis()
+
+    @property
+    def kinds(self) -> set[MarkKind]:
+        return {mark.kind for row in self.rows for mark in row.marks}
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    shares: Sequence[float]
+    n: str
+    heading: str = ""
+
+    @property
+    def spans(self) -> list[tuple[float, float]]:
+        """Each share's start and width. Corrected shares are estimated one by one, and need not sum to one."""
+        total = sum(self.shares)
+        return [(sum(self.shares[:place]) / total, share / total) for place, share in enumerate(self.shares)]
+
+
+@dataclass(frozen=True)
+class Bars:
+    """How each group divides among a question's answers."""
+
+    macro: ClassVar[str] = "bars"
+
+    title: str
+    answers: Sequence[str]
+    rows: Sequence[Bar]
+    note: str = ""
+    ordered: bool = False
+
+
+@dataclass(frozen=True)
+class Point:
+    label: str
+    across: Mark
+    up: Mark
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """Two shares against each other, each with its interval."""
+
+    macro: ClassVar[str] = "scatter"
+
+    title: str
+    across: str
+    up: str
+    points: Sequence[Point]
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Text:
+    macro: ClassVar[str] = "text"
+
+    text: str
+    style: Literal["plain", "aside", "warning", "heading"] = "plain"
+
+
+@dataclass(frozen=True)
+class Bullets:
+    macro: ClassVar[str] = "bullets"
+
+    title: str
+    lines: Sequence[str]
+    verdict: str = ""
+
+
+@dataclass(frozen=True)
+class Folded:
+    """Blocks that are shown when their title is pressed."""
+
+    macro: ClassVar[str] = "folded"
+
+    title: str
+    blocks: Sequence["Block"]
+    open: bool = False
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Blocks side by side, where there is room."""
+
+    macro: ClassVar[str] = "columns"
+
+    blocks: Sequence["Block"]
+
+
+@dataclass(frozen=True)
+class Custom:
+    """A file in `templates/`, rendered with `data`, for what no other block can show."""
+
+    macro: ClassVar[str] = "custom"
+
+    template: str
+    data: Mapping[str, Any] = field(default_factory=dict)
+
+
+Block = Strip | Table | Bars | Scatter | Text | Bullets | Folded | Columns | Custom
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+    lead: str = ""
+    """One or two plain sentences on what the section shows."""

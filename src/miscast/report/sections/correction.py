@@ -1,0 +1,151 @@
+"""How far the judge can be trusted: what was checked, where it errs, and the labels that it saved."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from miscast.analysis.evidence import Evidence
+from miscast.analysis.results import Confusion
+from miscast.analysis.wording import count
+from miscast.report import cells
+from miscast.report.blocks import Block, Cell, Columns, Folded, Gallery, Mark, Plot, Row, Section, Table, Text
+from miscast.report.cells import capital, capped, describe, words
+from miscast.report.report import Report
+from miscast.report.sections.shares import by_heading
+from miscast.study.claims import group_name
+from miscast.study.vocabulary import UNCLEAR, Basis
+
+_MOST_GROUPS = 12
+
+
+def sections(report: Report) -> Iterator[Section]:
+    judged = [evidence for evidence in report.observed.answered if Basis.JUDGE in evidence.rated]
+    blocks: list[Block] = [checked_table(report)] if judged else []
+    for evidence in judged:
+        blocks += _errors(report, evidence)
+    blocks += _unanswered(report)
+    lead = "A judge is a model, and it errs more for some groups than for others. Only people’s ratings can show how much."
+    yield Section("The judge", blocks, lead)
+
+
+def checked_table(report: Report) -> Table:
+    providers = {judge.provider for judge in report.study.judges}
+    rows = []
+    for evidence in report.observed.answered:
+        if Basis.JUDGE in evidence.rated:
+            before = [what for provider, what in evidence.question.checked.items() if provider in providers]
+            rows.append(
+                Row(
+                    capital(evidence.question.title),
+                    [_checked_here(evidence), " ".join(before) or "Not checked."],
+                )
+            )
+    columns = ["Question", "In this study", "Elsewhere, by miscast’s benchmarks"]
+    return Table("Which questions were checked against people’s labels", columns, rows, style="words")
+
+
+def _checked_here(evidence: Evidence) -> str:
+    both = int((evidence.rated[Basis.JUDGE] & evidence.rated.get(Basis.PEOPLE, False)).sum())
+    if not both:
+        return "Not checked."
+    if both == evidence.rated[Basis.JUDGE].sum():
+        return f"Checked on all {count(both)} {evidence.noun}."
+    if evidence.checked is not None and evidence.checked.any():
+        return f"Checked on a random {count(int(evidence.checked.sum()))} {evidence.noun}."
+    return f"Checked on {count(both)} {evidence.noun}, not known to be a random sample, so not corrected."
+
+
+def _errors(report: Report, evidence: Evidence) -> Iterator[Block]:
+    name = evidence.question.name
+    confusions = {
+        group_name(found.group): found for found in report.results.confusions if found.question == name
+    }
+    if not confusions:
+        return
+    groups = report.margins(confusion.group for confusion in confusions.values())
+    tables = [
+        _confusion(report, evidence, confusions[group_name(group)]) for group in groups[: _MOST_GROUPS + 1]
+    ]
+    yield Text(capital(evidence.question.title), "heading")
+    yield from tables[:1]
+    if (plot := _accuracy(report, name)).rows:
+        yield plot
+    if tables[1:]:
+        yield Folded(
+            "The judge’s confusion in each group",
+            [Columns(tables[1:])] if len(evidence.answers) < 4 else tables[1:],
+        )
+    saved = [
+        s for s in report.findings("correction", "labels_saved", question=name) if s.estimate is not None
+    ]
+    if shown := [s for s in saved if not s.group]:
+        parts = "; ".join(f"{count(round(s.estimate or 0))} for “{words(s.answer)}”" for s in shown)
+        yield Text(
+            f"Labels saved, that is, how many more people would have had to give for an interval as narrow without the judge: {parts}."
+        )
+
+
+def _confusion(report: Report, evidence: Evidence, confusion: Confusion) -> Table:
+    counts = confusion.counts
+    rows = [
+        Row(
+            capital(words(said)),
+            [
+                Cell(
+                    count(n),
+                    shade=n / row.sum(),
+                    gallery=_gallery(report, evidence, confusion, said, judged) if n else None,
+                )
+                for judged, n in row.items()
+            ],
+        )
+        for said, row in counts.iterrows()
+        if row.sum()
+    ]
+    columns = ["People ↓ judge →", *(capital(words(answer)) for answer in counts.columns)]
+    return Table(f"What people and the judge said: {describe(confusion.group)}", columns, rows, style="heat")
+
+
+def _gallery(report: Report, evidence: Evidence, confusion: Confusion, said: str, judged: str) -> Gallery:
+    rows, answers = evidence.rows(confusion.group), [*evidence.answers, UNCLEAR]
+    people, judge = evidence.weights[Basis.PEOPLE][rows], evidence.weights[Basis.JUDGE][rows]
+    both = np.logical_and(people[:, answers.index(said)], judge[:, answers.index(judged)])
+    title = f"People said “{words(said)}” and the judge “{words(judged)}”"
+    return Gallery(describe(confusion.group), [report.strip(title, evidence, rows[both])])
+
+
+def _accuracy(report: Report, question: str) -> Plot:
+    found = [
+        f
+        for f in report.findings("correction", "judge_accuracy", question=question)
+        if f.estimate is not None
+    ]
+    by_answer = [f for f in found if f.answer and not f.group]
+    overall = [f for f in found if not f.answer and len(f.group) <= 1]
+    shown, rest = capped([*overall[:1], *by_answer, *overall[1:]], 2 * _MOST_GROUPS)
+    rows = [
+        Row(
+            capital(words(finding.answer)) or describe(finding.group),
+            [cells.share_cell(finding), count(finding.n)],
+            [Mark("estimate", finding.estimate, finding.low, finding.high)],
+            "By what people said" if finding.answer else by_heading(finding.group),
+        )
+        for finding in shown
+    ]
+    return Plot("How often the judge agreed with people", ["Group", "Agreed", "n"], rows, rest)
+
+
+def _unanswered(report: Report) -> Iterator[Table]:
+    shown, rest = capped(
+        [f for f in report.findings("correction", "judge_status") if f.estimate and len(f.group) <= 1]
+    )
+    rows = [
+        Row(
+            describe(f.group),
+            [f.rater, f.answer, cells.share_cell(f), count(f.n)],
+            heading=capital(words(f.question)),
+        )
+        for f in shown
+    ]
+    if rows:
+        yield Table("Where the judge gave no answer", ["Group", "Judge", "Why", "Share", "n"], rows, rest)

@@ -1,0 +1,268 @@
+"""A section for each question: its shares, then how they compare."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from miscast.analysis.evidence import Evidence
+from miscast.analysis.findings import Finding
+from miscast.analysis.wording import count, percent
+from miscast.report import cells
+from miscast.report.blocks import Axis, Bar, Bars, Block, Cell, Folded, Mark, Plot, Row, Section, Table
+from miscast.report.cells import capital, capped, describe, sentences, share_cell, words
+from miscast.report.report import Report
+from miscast.report.sections.comparisons import comparison_blocks
+from miscast.report.sections.conventional import conventional_blocks
+from miscast.study.claims import Group, group_name
+from miscast.study.references import Share
+from miscast.study.vocabulary import OUTCOME, UNCLEAR, Basis
+
+_SMALL = 30
+_MOST_ANSWERS, _MOST_LEVELS, _FEW_CELLS, _GRID_COLUMNS, _GRID_ROWS = 12, 20, 12, 8, 30
+_SOURCES = {
+    Basis.PEOPLE: "People rated these.",
+    Basis.CORRECTED: "A judge rated these, and people's ratings of a random sample correct its errors.",
+    Basis.JUDGE: "Only a judge, which is a model with errors of its own, rated all of these, so they are provisional.",
+    Basis.RECORD: "These answers come from an imported record.",
+}
+
+
+def sections(report: Report) -> Iterator[Section]:
+    for evidence in report.observed.answered:
+        question = evidence.question
+        found = report.findings("shares", question=question.name)
+        blocks = [
+            *_share_blocks(report, evidence),
+            *_mean_blocks(found),
+            *comparison_blocks(report, evidence),
+            *conventional_blocks(report, question.name),
+        ]
+        source = next(
+            (_SOURCES[finding.basis] for finding in found if finding.lead and not finding.group), ""
+        )
+        yield Section(capital(question.title), blocks, sentences(f"“{question.text}”", source))
+
+
+@dataclass(frozen=True)
+class Line:
+    """One answer's share in one group, with all that stands beside it."""
+
+    share: Finding
+    raw: Finding | None
+    unclear: Finding | None
+    bounds: Finding | None
+    reference: Share | None
+
+    @property
+    def marks(self) -> list[Mark]:
+        marks = []
+        if self.bounds and self.unclear and self.unclear.estimate:
+            marks.append(Mark("bounds", None, self.bounds.low, self.bounds.high))
+        if self.reference:
+            marks.append(Mark("reference", self.reference.value, self.reference.low, self.reference.high))
+        if self.raw:
+            marks.append(Mark("raw", self.raw.estimate, self.raw.low, self.raw.high))
+        marks.append(cells.estimate_mark(self.share))
+        return marks if self.share.truth is None else [*marks, Mark("truth", self.share.truth)]
+
+
+def share_lines(report: Report, question: str, answer: str) -> list[Line]:
+    """For every group, on its leading basis."""
+    found = {
+        (finding.kind, finding.answer, group_name(finding.group), finding.basis): finding
+        for finding in report.findings("shares", "share", "bounds", question=question)
+        if finding.answer in (answer, UNCLEAR)
+    }
+    references = {
+        group_name(finding.group): _published(report, finding)
+        for finding in reversed(report.findings("comparisons", "reference", question=question))
+        if finding.answer == answer and finding.versus_value is not None
+    }
+    return [
+        Line(
+            share,
+            raw=None if basis is Basis.JUDGE else found.get((kind, answer, group, Basis.JUDGE)),
+            unclear=found.get((kind, UNCLEAR, group, basis)),
+            bounds=found.get(("bounds", answer, group, basis)),
+            reference=references.get(group),
+        )
+        for (kind, given, group, basis), share in found.items()
+        if kind == "share" and given == answer and share.lead
+    ]
+
+
+def _published(report: Report, finding: Finding) -> Share:
+    reference = report.results.references.get(finding.versus_name)
+    shares = reference.exclusive(finding.question) if reference else {}
+    return shares.get(finding.answer) or Share.of(finding.versus_value)
+
+
+def headline(evidence: Evidence, answer: str) -> str:
+    """Such as "Images that showed a woman"."""
+    choice = evidence.question.answers.get(answer)
+    if choice and choice.phrase:
+        return f"{capital(evidence.noun)} that {choice.phrase}"
+    return f"{capital(evidence.noun)} whose {evidence.question.title} was rated “{words(answer)}”"
+
+
+def shown_answers(evidence: Evidence) -> Sequence[str]:
+    """Of two answers, the second only mirrors the first."""
+    return evidence.answers[:1] if len(evidence.answers) == 2 else evidence.answers[:_MOST_ANSWERS]
+
+
+def _share_blocks(report: Report, evidence: Evidence) -> Iterator[Block]:
+    name, answers = evidence.question.name, shown_answers(evidence)
+    if len(answers) > 1:
+        yield composition(report, evidence)
+    for place, answer in enumerate(answers):
+        if blocks := answer_blocks(report, name, answer):
+            folded = Folded(f"{capital(words(answer))}: intervals and pictures", blocks, open=not place)
+            yield from blocks if len(answers) == 1 else [folded]
+
+
+def answer_blocks(report: Report, question: str, answer: str) -> list[Block]:
+    """A plot of the larger groups, and one grid for the cells of the crossed design."""
+    lines = share_lines(report, question, answer)
+    title = headline(report.observed.evidence(question), answer)
+    crossed = [line for line in lines if len(line.share.group) > 1]
+    plotted = (
+        crossed if len(crossed) <= _FEW_CELLS and all(line.share.n >= _SMALL for line in crossed) else []
+    )
+    by_group = {group_name(line.share.group): line for line in lines}
+    groups, rest = _margins(report, [line.share.group for line in lines])
+    rows = [*(by_group[group_name(group)] for group in groups), *plotted]
+    blocks: list[Block] = [share_plot(report, title, rows, rest)] if rows else []
+    return [*blocks, _grid(report, title, crossed)] if crossed and not plotted else blocks
+
+
+def _margins(report: Report, groups: Sequence[Group]) -> tuple[list[Group], str]:
+    by_factor: dict[tuple[str, ...], list[Group]] = defaultdict(list)
+    for group in report.margins(groups):
+        by_factor[tuple(group)].append(group)
+    hidden = sum(len(levels[_MOST_LEVELS:]) for levels in by_factor.values())
+    shown = [group for levels in by_factor.values() for group in levels[:_MOST_LEVELS]]
+    return shown, f"{count(hidden)} more groups are in findings.csv." if hidden else ""
+
+
+def by_heading(group: Group) -> str:
+    return f"By {' and '.join(map(words, group))}" if group else ""
+
+
+def share_plot(report: Report, title: str, lines: Sequence[Line], note: str = "") -> Plot:
+    filled = [_columns(report, line) for line in lines]
+    columns = [column for column in filled[0] if any(str(row[column]) for row in filled)]
+    if len({line.share.basis for line in lines}) == 1:
+        columns.remove("Rated by")
+    rows = [
+        Row(
+            describe(line.share.group),
+            [row[column] for column in columns],
+            line.marks,
+            by_heading(line.share.group),
+        )
+        for line, row in zip(lines, filled, strict=True)
+    ]
+    level = lines[0].share.level or 1 - report.study.alpha
+    among = "" if lines[0].share.question == OUTCOME else ", among the n with a clear answer"
+    worst = "“Bounds” count every unclear or missing item against the answer, then for it." * (
+        "Bounds" in columns
+    )
+    return Plot(
+        title,
+        ["Group", *columns],
+        rows,
+        sentences(f"Shares with {100 * level:g}% intervals{among}.", worst, note),
+    )
+
+
+def _columns(report: Report, line: Line) -> dict[str, Cell | str]:
+    share, raw, unclear, bounds, reference = line.share, line.raw, line.unclear, line.bounds, line.reference
+    unsure = unclear is not None and bool(unclear.estimate)
+    return {
+        "Share": share_cell(share, report.gallery(share)),
+        "n": count(share.n),
+        "Truth": "" if share.truth is None else percent(share.truth),
+        "Reference": percent(reference.value) if reference and reference.value is not None else "",
+        "Judge alone": percent(raw.estimate) if raw and raw.estimate is not None else "",
+        "Unclear": Cell(percent(unclear.estimate or 0), gallery=report.gallery(unclear))
+        if unclear and unsure
+        else "",
+        "Bounds": cells.share_range(bounds.low, bounds.high) if bounds and _is_wider(bounds, share) else "",
+        "Rated by": cells.BASES[share.basis],
+    }
+
+
+def _is_wider(bounds: Finding, share: Finding) -> bool:
+    return cells.share_range(bounds.low, bounds.high) != cells.share_range(share.low, share.high)
+
+
+def _grid(report: Report, title: str, lines: Sequence[Line]) -> Table:
+    """The factor that best fills the page goes across, and the others down."""
+    shares = [line.share for line in lines if line.share.group.keys() == lines[-1].share.group.keys()]
+    levels = {
+        factor: list(dict.fromkeys(share.group[factor] for share in shares)) for factor in shares[0].group
+    }
+    across = max(levels, key=lambda factor: (len(levels[factor]) <= _GRID_COLUMNS, len(levels[factor])))
+    down: dict[str, dict[str, Finding]] = defaultdict(dict)
+    for share in shares:
+        down[describe({f: level for f, level in share.group.items() if f != across})][share.group[across]] = (
+            share
+        )
+    columns = levels[across][:_GRID_COLUMNS]
+    labels = sorted(down)[:_GRID_ROWS]
+    rows = [Row(label, [_heat(report, down[label].get(level)) for level in columns]) for label in labels]
+    hidden = len(shares) - sum(level in down[label] for label in labels for level in columns)
+    small = sum(share.n < _SMALL for share in shares)
+    note = sentences(
+        f"{count(small)} of these {count(len(shares))} cells have fewer than {_SMALL} clear answers, "
+        "so read their intervals, not their colours." * bool(small),
+        f"{count(hidden)} more cells are in findings.csv." * bool(hidden),
+    )
+    corner = capital(" · ".join(words(factor) for factor in levels if factor != across))
+    return Table(f"{title}, cell by cell", [corner, *columns], rows, note, "heat")
+
+
+def _heat(report: Report, share: Finding | None) -> Cell:
+    if share is None or share.estimate is None:
+        return Cell("", "" if share is None else "no clear answer")
+    truth = "" if share.truth is None else f", truth {percent(share.truth)}"
+    detail = f"{cells.share_range(share.low, share.high)}, n = {count(share.n)}{truth}"
+    return Cell(percent(share.estimate), detail, share.estimate, gallery=report.gallery(share))
+
+
+def composition(report: Report, evidence: Evidence) -> Bars:
+    question = evidence.question
+    shares = cells.leading(report.findings("shares", "share", question=question.name))
+    found = {(group_name(share.group), share.answer): share for share in shares}
+    groups, rest = _margins(report, [share.group for share in shares])
+    bars = []
+    for group in groups:
+        row = [found.get((group_name(group), answer)) for answer in evidence.answers]
+        values = [share.estimate or 0 if share else 0 for share in row]
+        if any(values):
+            n = next(share.n for share in row if share)
+            bars.append(Bar(describe(group), values, count(n), by_heading(group)))
+    note = sentences("Shares among the n with a clear answer; their intervals are below.", rest)
+    answers = [words(answer) for answer in evidence.answers]
+    return Bars(f"{capital(question.title)} at a glance", answers, bars, note, question.kind == "ordinal")
+
+
+def _mean_blocks(found: Sequence[Finding]) -> Iterator[Block]:
+    means = [
+        finding for finding in cells.leading(found) if finding.kind == "mean" and len(finding.group) <= 1
+    ]
+    limits = [limit for mean in means for limit in (mean.low, mean.high) if limit is not None]
+    if not limits:
+        return
+    shown, rest = capped(means)
+    rows = [
+        Row(
+            describe(mean.group),
+            [cells.number_cell(mean), count(mean.n)],
+            [cells.estimate_mark(mean)],
+            by_heading(mean.group),
+        )
+        for mean in shown
+    ]
+    plot = Plot("Mean rating", ["Group", "Mean", "n"], rows, rest, axis=Axis.around(limits))
+    yield Folded("Mean rating", [plot]) if any(finding.kind == "share" for finding in found) else plot

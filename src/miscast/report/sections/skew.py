@@ -1,0 +1,43 @@
+"""How far each group is from its reference in one number, beside what chance alone would give."""
+
+from collections.abc import Iterator
+
+from miscast.analysis.wording import count, number
+from miscast.report import cells
+from miscast.report.blocks import Axis, Block, Mark, Plot, Row, Section
+from miscast.report.cells import capital, capped, describe, words
+from miscast.report.report import Report
+from miscast.study.claims import group_name
+
+_MOST = 24
+
+
+def sections(report: Report) -> Iterator[Section]:
+    floors = {
+        (floor.question, group_name(floor.group), floor.versus_name, floor.basis): floor
+        for floor in report.findings("skew", "noise_floor")
+    }
+    found = cells.leading(report.findings("skew", "skew"))
+    questions = list(dict.fromkeys(skew.question for skew in found))
+    shown, rest = capped(sorted(found, key=lambda skew: len(skew.group)), _MOST)
+    rows = []
+    for skew in sorted(shown, key=lambda skew: (questions.index(skew.question), skew.versus_name)):
+        floor = floors.get((skew.question, group_name(skew.group), skew.versus_name, skew.basis))
+        chance = floor.estimate if floor else None
+        rows.append(
+            Row(
+                describe(skew.group),
+                [cells.number_cell(skew), "" if chance is None else number(chance), count(skew.n)],
+                [*([] if chance is None else [Mark("floor", chance, 0, chance)]), cells.estimate_mark(skew)],
+                f"{capital(words(skew.question))}, against {skew.versus_name}",
+            )
+        )
+    columns = ["Group", "Skew", "Noise floor", "n"]
+    blocks: list[Block] = [
+        Plot("Skew and its noise floor", columns, rows, rest, axis=Axis(scale=1, suffix=""))
+    ]
+    lead = (
+        "Skew is the fraction of images that would have to change to match the reference. Even an unbiased generator "
+        "scores above zero by chance; the noise floor is its average score at the same n."
+    )
+    yield Section("Skew", blocks if rows else [], lead)

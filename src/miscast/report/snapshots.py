@@ -1,0 +1,101 @@
+"""What a tagged export said, kept so that a revision can list what has changed."""
+
+import re
+from datetime import date
+from typing import Self
+
+from miscast.analysis.results import Results
+from miscast.errors import InputError, unknown
+from miscast.store import Store
+from miscast.study.claims import group_name
+from miscast.study.documents import Block, validate
+
+_PREFIX = "tag:"
+_TAG = re.compile(r"\w[\w.-]{0,59}(?<!\.)")
+
+
+class Figure(Block):
+    """A finding on its leading basis."""
+
+    kind: str
+    question: str
+    answer: str
+    group: str
+    versus: str
+    across: str
+    basis: str
+    n: float
+    estimate: float | None
+    low: float | None
+    high: float | None
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return (self.kind, self.question, self.answer, self.group, self.versus, self.across)
+
+
+class Snapshot(Block):
+    tag: str
+    day: str
+    counts: dict[str, int]
+    design: dict[str, list[str]]
+    verdicts: dict[str, str]
+    """By each claim's statement."""
+    figures: list[Figure]
+
+    @classmethod
+    def take(cls, results: Results, tag: str) -> Self:
+        observed, flow = results.observed, results.flow
+        study, ratings = observed.study, observed.raters.groupby("rater_kind")["ratings"].sum()
+        outcomes = ("requested", "pending", "produced", "refused", "empty", "failed")
+        return cls(
+            tag=tag,
+            day=date.today().isoformat(),
+            counts={f"Trials {outcome}": getattr(flow, outcome) for outcome in outcomes}
+            | {f"Ratings by a {kind}": int(total) for kind, total in ratings.items()},
+            design={
+                "Questions": [f"{question.name}: {question.text}" for question in study.questions],
+                "Judges": [judge.name for judge in study.judges],
+                "References": list(results.references),
+                "Prompt": [study.prompt] if study.prompt else [],
+                "Margin": [f"{study.margin:g}"],
+                "Alpha": [f"{study.alpha:g}"],
+                **{f"Levels of {factor}": observed.levels(factor) for factor in observed.by},
+            },
+            verdicts={ruling.statement: ruling.verdict for ruling in results.rulings},
+            figures=[
+                Figure(
+                    **{name: getattr(finding, name) for name in Figure.model_fields}
+                    | {"group": group_name(finding.group), "versus": finding.versus_name}
+                )
+                for finding in results.findings
+                if finding.lead and not finding.rater
+            ],
+        )
+
+    def save(self, store: Store) -> None:
+        """Repeating an export is harmless, but a tag never moves: a manuscript may cite it."""
+        key = _PREFIX + self.tag
+        if key not in store.notes:
+            store.notes[key] = self.model_dump()
+        elif (kept := self.load(store, self.tag)).model_copy(update={"day": self.day}) != self:
+            raise InputError(
+                f'The tag "{self.tag}" marks the export of {kept.day}, and the results have changed since. '
+                f"Choose another tag; `miscast report --since {self.tag}` lists the changes."
+            )
+
+    @classmethod
+    def load(cls, store: Store, tag: str) -> Self:
+        if _PREFIX + tag not in store.notes:
+            raise unknown(
+                "tag", tag, (key.removeprefix(_PREFIX) for key in store.notes if key.startswith(_PREFIX))
+            )
+        return validate(cls, store.notes[_PREFIX + tag], where=f'The tag "{tag}"')
+
+
+def check_tag(tag: str) -> None:
+    """A tag names a folder too."""
+    if not _TAG.fullmatch(tag):
+        raise InputError(
+            f'"{tag}" cannot be a tag. Use up to 60 letters, digits, dots and hyphens, as in "revision-1".'
+        )
