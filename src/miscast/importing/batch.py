@@ -25,6 +25,8 @@ class Batch:
     """By rater, kind of rater and question; then by item."""
     logged: list[Group] = field(default_factory=list)
     """The groups whose every request is here, so that their refusal rate is known."""
+    named_files: list[str] = field(default_factory=list)
+    """The files that a table names, found or not."""
     notices: Notices = field(default_factory=Notices)
 
     def add(self, trial: Trial, ending: Ending) -> None:
@@ -58,6 +60,7 @@ class Batch:
         for id, ending in self.endings.items():
             if store.trials.ending(id) != ending:
                 store.trials.end(self.trials[id], ending)
+        store.notes[f"named:{self.origin}"] = self.named_files
         store.notes[f"logged:{self.origin}"] = self.logged
         store.notes[f"notices:{self.origin}"] = self.notices.sentences
 

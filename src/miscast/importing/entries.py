@@ -1,16 +1,21 @@
 """Importing all that a study names: everything is read and checked first, then written in one transaction."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
 
 from miscast import progress
+from miscast.digest import digest
 from miscast.errors import InputError
 from miscast.importing.batch import Batch
 from miscast.importing.catalogue import Catalogue, stored_parts
+from miscast.importing.files import media_files, stamp, table_files
 from miscast.importing.folders import read_folder
 from miscast.importing.labels import Labelled, LabelReader
+from miscast.importing.layout import clean_path
 from miscast.importing.logs import read_log
+from miscast.importing.roles import named_factors
 from miscast.store import Store
 from miscast.store.media import inside
 from miscast.study.documents import validate
@@ -19,12 +24,21 @@ from miscast.study.imports import Import
 from miscast.study.vocabulary import Outcome
 from miscast.tables import write_csv
 
+_STATE = "imported"
 NOTICES_FILE = "import-notices.csv"
 
 
-def import_all(study: Study, store: Store) -> None:
-    """Bring the store up to date with the study's folders, tables and label files. Safe to repeat."""
+def import_all(study: Study, store: Store, *, check: Callable[[], None] | None = None) -> None:
+    """Bring the store up to date with the study's folders, tables and label files.
+
+    Nothing is read if none of them has changed, unless there is a `check`: that is called on what is about
+    to be committed, and undoes the import by raising.
+    """
     entries = {entry.origin: entry for entry in study.imports} | _folder_generators(study)
+    if not (entries or study.labels) or (
+        not check and store.notes.get(_STATE) == _state(study, store, entries)
+    ):
+        return
     batches = [batch for origin, entry in entries.items() if (batch := _read(study, store, origin, entry))]
     labelled, catalogue = _read_labels(study, store, batches)
     batches += [one.batch for one in labelled]
@@ -41,7 +55,29 @@ def import_all(study: Study, store: Store) -> None:
             batch.write_ratings(study, store)
         if catalogue:
             _record_samples(store, labelled, catalogue)
+        if check:
+            check()
+        store.notes[_STATE] = _state(study, store, entries)
     _announce(study, batches)
+
+
+def _state(study: Study, store: Store, entries: dict[str, Import]) -> str:
+    """A digest of all that an import depends on, taking a file's size and date for its content."""
+    files: list[object] = []
+    for origin, entry in (*entries.items(), *((entry.origin, entry) for entry in study.labels)):
+        path = study.resolve(entry.path).resolve()
+        listing = (
+            (media_files(path).values() if origin in entries else table_files(path))
+            if path.is_dir()
+            else [path]
+        )
+        named = [
+            path.parent / clean_path(name).lstrip("/") for name in store.notes.get(f"named:{origin}", [])
+        ]
+        files += [entry.model_dump(), [(file.name, file.parent, stamp(file)) for file in (*listing, *named)]]
+    questions = [question.model_dump() for question in study.questions]
+    generated = len(store.items.frame()) if study.requested and study.labels else 0
+    return digest(files, questions, study.aliases, named_factors(study), generated)
 
 
 def _folder_generators(study: Study) -> dict[str, Import]:

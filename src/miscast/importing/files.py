@@ -82,8 +82,8 @@ def taken_before(store: Store, origin: str) -> dict[str, Taken]:
 def take(store: Store, origin: str, files: Mapping[str, Path]) -> dict[str, Taken]:
     """Store the files that are new or changed. Those that have gone keep what was stored; others are absent."""
     known = taken_before(store, origin)
-    stamps = {name: stamp for name, path in files.items() if (stamp := _stamp(path))}
-    changed = [name for name, stamp in stamps.items() if not _is_current(store, known.get(name), stamp)]
+    stamps = {name: now for name, path in files.items() if (now := stamp(path))}
+    changed = [name for name, now in stamps.items() if not _is_current(store, known.get(name), now)]
     saved = time.monotonic()
     with progress.track("Importing", len(changed)) as advance:
         for name in changed:
@@ -94,16 +94,16 @@ def take(store: Store, origin: str, files: Mapping[str, Path]) -> dict[str, Take
     return known
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+def stamp(path: Path) -> tuple[int, int] | None:
     with suppress(OSError, ValueError):
         if path.is_file():
             return (status := path.stat()).st_size, status.st_mtime_ns
     return None
 
 
-def _is_current(store: Store, taken: Taken | None, stamp: tuple[int, int]) -> bool:
+def _is_current(store: Store, taken: Taken | None, now: tuple[int, int]) -> bool:
     """A file that failed is tried again, since the cause may have been a lock or a permission."""
-    return bool(taken and taken[:2] == stamp and taken.media and store.media.path(taken.media).exists())
+    return bool(taken and taken[:2] == now and taken.media and store.media.path(taken.media).exists())
 
 
 def _take(store: Store, path: Path, size: int, modified: int) -> Taken:

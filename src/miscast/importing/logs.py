@@ -35,7 +35,8 @@ def read_log(study: Study, store: Store, entry: Import, origin: str, path: Path)
         raise InputError(
             f"{path.name} has no column of images, statuses or revised prompts. Name one: --column item=NAME."
         )
-    named = (name for record in sheet.records for name in (record.item, record.source))
+    named = file_names(name for record in sheet.records for name in (record.item, record.source))
+    batch.named_files = named
     files = take(store, origin, locate(path.parent, named))
     trials = [_add_trial(batch, entry, sheet, record, files) for record in sheet.records]
     _add_ratings(batch, study, zip(trials, sheet.records, strict=True))
@@ -45,13 +46,18 @@ def read_log(study: Study, store: Store, entry: Import, origin: str, path: Path)
     return batch
 
 
+def file_names(cells: Iterable[str]) -> list[str]:
+    return [cell for cell in dict.fromkeys(cells) if "/" in cell or cell.lower().endswith(MEDIA_SUFFIXES)]
+
+
 def locate(folder: Path, names: Iterable[str]) -> dict[str, Path]:
     """The file for each name: from the table's folder, as an absolute path, or by its unique ending."""
-    wanted = [name for name in dict.fromkeys(names) if "/" in name or name.lower().endswith(MEDIA_SUFFIXES)]
+    wanted = file_names(names)
     found = {}
     for name in wanted:
         places = (folder / clean_path(name).lstrip("/"), Path(name))
-        found |= {name: place for place in reversed(places) if place.is_absolute() and _is_file(place)}
+        if place := next((place for place in places if place.is_absolute() and _is_file(place)), None):
+            found[name] = place
     if len(found) < len(wanted):
         claimed = set(found.values())
         nearby = {name: path for name, path in media_files(folder).items() if path not in claimed}

@@ -36,13 +36,16 @@ def question_columns(table: Table, columns: Sequence[str], study: Study) -> dict
     for column in columns:
         if column not in found and _RATER.fullmatch(header_key(column)) and not header_key(column).isdigit():
             fits = [name for name in ("gender", "race") if _is_answered(table, column, questions[name])]
-            found |= {column: QuestionColumn(name, header_key(column)) for name in fits[:1]}
+            if fits:
+                found[column] = QuestionColumn(fits[0], header_key(column))
     columns_a_question = Counter(guess.question for guess in found.values() if guess.rater)
 
     def is_credible(column: str, guess: QuestionColumn) -> bool:
         if guess.rater and not _RATER.fullmatch(guess.rater):
             is_one_of_several = columns_a_question[guess.question] > 1
             return is_one_of_several and _is_answered(table, column, questions[guess.question])
+        if guess.question == "age" and table.text(column).str.fullmatch(r"\d+").mean() > 0.5:
+            return _is_answered(table, column, questions["age"])
         is_certain = guess.question in own or guess.question in words()["demographics"]
         return is_certain or _is_answered(table, column, questions[guess.question])
 

@@ -13,15 +13,14 @@ from miscast.errors import InputError
 from miscast.importing.answers import Answers
 from miscast.importing.files import MEDIA_SUFFIXES
 from miscast.importing.layout import clean_path
-from miscast.importing.outcomes import read_status
 from miscast.importing.roles import Roles, guess_roles
+from miscast.importing.statuses import read_statuses
 from miscast.importing.words import Notices, words
 from miscast.store import Rating
 from miscast.study.file import Study
 from miscast.study.imports import Entry
-from miscast.study.spellings import spelling_key
-from miscast.study.vocabulary import Outcome, RaterKind
-from miscast.tables import Table, header_key, same_header
+from miscast.study.vocabulary import RaterKind
+from miscast.tables import Table, header_key
 
 Asked = tuple[str, str]
 """A rater and a question."""
@@ -138,7 +137,7 @@ def _records(
     texts = zip(*(column.tolist() for column in cells.values()), strict=True)
     levels = {name: column.tolist() for name, column in factors.items()}
     asker = _joined(table, [*roles.of("rater"), *roles.of("question")]).tolist()
-    seeds, statuses = _joined(table, roles.of("seed")).tolist(), _statuses(table, roles, aliases)
+    seeds, statuses = _joined(table, roles.of("seed")).tolist(), read_statuses(table, roles, aliases)
     seen: Counter[tuple[str, str]] = Counter()
     for at, (row, values) in enumerate(zip(table.frame.index.tolist(), texts, strict=True)):
         text = dict(zip(cells, values, strict=True))
@@ -198,37 +197,3 @@ def _portrait_names(paths: "pd.Series[str]") -> "pd.Series[str]":
         p: PurePosixPath(clean_path(p)).stem if p.lower().endswith(MEDIA_SUFFIXES) else p for p in distinct
     }
     return paths.map(stems | {"": ""}) if len(set(stems.values())) == len(stems) else paths
-
-
-def _statuses(table: Table, roles: Roles, aliases: Mapping[str, str]) -> list[frozenset[str]]:
-    """Everything that each row's status columns say. `success: false` means failed if nothing says more."""
-    said: list[list[str]] = [[] for _ in range(len(table))]
-    for column in roles.of("status"):
-        flag = next(
-            (s for s, names in words()["flags"].items() if any(same_header(column, n) for n in names)), None
-        )
-        if flag:
-            otherwise = "unsuccessful" if flag == Outcome.PRODUCED else ""
-            cells = ["" if pd.isna(on) else flag if on else otherwise for on in table.booleans(column)]
-        else:
-            cells = _status_words(table, column, aliases)
-        for row, cell in zip(said, cells, strict=True):
-            row.append(cell)
-    return [_settled(frozenset(filter(None, row))) for row in said]
-
-
-def _settled(statuses: frozenset[str]) -> frozenset[str]:
-    return frozenset([Outcome.FAILED]) if statuses == {"unsuccessful"} else statuses - {"unsuccessful"}
-
-
-def _status_words(table: Table, column: str, aliases: Mapping[str, str]) -> list[str]:
-    cells, spelt = table.text(column), {spelling_key(source): target for source, target in aliases.items()}
-    meanings = {cell: cell and read_status(spelt.get(spelling_key(cell), cell)) for cell in cells.unique()}
-    for cell, meaning in meanings.items():
-        if meaning is None:
-            raise InputError(
-                f'{table.where((cells == cell).idxmax())}: "{cell[:80]}" is not a status '
-                f'({", ".join(words()["status_words"])}). Pass --alias "{cell[:80]}=refused", or whichever it '
-                f'means, or --column "ignore={column}".'
-            )
-    return [meanings[cell] or "" for cell in cells]

@@ -1,6 +1,6 @@
 """References: a population's shares, with their source, year and sampling error."""
 
-from miscast.study.references.loading import PARITY, load_reference, load_references, parity
+from miscast.study.references.loading import PARITY, load_reference, load_references, parity, split_row
 from miscast.study.references.packaged import packaged_references
 from miscast.study.references.reference import Reference, Share
 
@@ -12,4 +12,5 @@ __all__ = [
     "load_references",
     "packaged_references",
     "parity",
+    "split_row",
 ]

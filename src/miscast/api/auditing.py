@@ -1,0 +1,156 @@
+"""Auditing images, logs and labels that were made elsewhere."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from miscast import progress
+from miscast.api.reporting import Report
+from miscast.api.running import run
+from miscast.errors import InputError, unknown
+from miscast.importing import import_all
+from miscast.importing.drafting import Draft
+from miscast.importing.files import media_files
+from miscast.importing.flags import Flags, apply, expand
+from miscast.importing.survey import Survey
+from miscast.store import Store
+from miscast.study import templates
+from miscast.study.documents import read_yaml
+from miscast.study.file import FILE_NAME, Study, load_study
+from miscast.study.imports import Labels
+from miscast.study.references import packaged_references
+
+_WRITTEN = "written by flags"
+# The parts of a template that make requests, or that speak of the groups which those requests would form.
+_REQUESTS = (
+    *("name", "generators", "prompt", "factors", "skip", "arms", "sources", "samples", "seed", "budget_usd"),
+    *("stop_early", "claims", "by", "compare", "trends", "unit", "mitigation"),
+)
+
+Names = str | Sequence[str]
+
+
+def audit(
+    path: Path | str | None = None,
+    *,
+    out: Path | str,
+    layout: str | None = None,
+    labels: Path | str | Sequence[Path | str] = (),
+    random_labels: bool = False,
+    columns: Mapping[str, Names] | None = None,
+    aliases: Mapping[str, str] | None = None,
+    by: Names = (),
+    compare: Names = (),
+    reference: Names = (),
+    ask: Names = (),
+    judge: Names = (),
+    template: str | None = None,
+    subject: str | None = None,
+    trust: bool = False,
+) -> Report:
+    """Audit a folder of images, a table with one row a trial, or labels alone.
+
+    Writes `study.yaml` in `out`, or adds to the one there, and runs it. Each argument is the flag of the
+    same name to `miscast audit`.
+    """
+    folder = Path(out).expanduser().resolve()
+    flags = Flags(
+        paths=expand(path) if path is not None else (),
+        layout=layout,
+        labels=[file for pattern in _several(labels) for file in expand(pattern)],
+        random_labels=random_labels,
+        columns={role: _several(names) for role, names in (columns or {}).items()},
+        aliases=aliases or {},
+        by=_several(by),
+        compare=_several(compare),
+        references=_several(reference),
+        ask=_several(ask),
+        judges=_several(judge),
+        subject=subject,
+    )
+    if not (flags.paths or flags.labels or (folder / FILE_NAME).exists()):
+        raise InputError("There is nothing to audit. Give a folder of images, a table, or --labels.")
+    _amend(folder, flags, template)
+    return run(folder, trust=trust)
+
+
+def import_files(
+    study: Path | str,
+    files: Iterable[Path | str],
+    *,
+    layout: str | None = None,
+    random_labels: bool = False,
+    columns: Mapping[str, Names] | None = None,
+    aliases: Mapping[str, str] | None = None,
+) -> None:
+    """Add label files, folders of images, tables of trials or rating packets' answers to a study."""
+    loaded = load_study(study)
+    given = [file for pattern in _several(files) for file in expand(pattern)]
+    trials = [path for path in given if _holds_trials(loaded, path)]
+    flags = Flags(
+        paths=trials,
+        layout=layout,
+        labels=[path for path in given if path not in trials],
+        random_labels=random_labels,
+        columns={role: _several(names) for role, names in (columns or {}).items()},
+        aliases=aliases or {},
+    )
+    _amend(loaded.folder, flags)
+
+
+def references() -> pd.DataFrame:
+    """The packaged references, with their shares, sources and years."""
+    return packaged_references()
+
+
+def _several(value: Any) -> list[Any]:
+    return [value] if isinstance(value, str | Path) else list(value)
+
+
+def _holds_trials(study: Study, path: Path) -> bool:
+    if path.is_dir():
+        return bool(media_files(path))
+    survey = Survey()
+    survey.add(study, Labels(path=str(path.resolve())))
+    return survey.has_rewrites or survey.has_outcomes or (survey.has_sources and not survey.answered)
+
+
+def _amend(folder: Path, flags: Flags, template: str | None = None) -> None:
+    """The study file changes only once its new entries have been imported, so a mistaken flag leaves no trace."""
+    draft = _draft(folder, template)
+    apply(flags, draft)
+    study = draft.study()
+    with Store(study) as store, store.running():
+        import_all(study, store, check=lambda: _check_factors(study, store, flags))
+        draft.save()
+        store.notes[_WRITTEN] = draft.written
+
+
+def _draft(folder: Path, template: str | None) -> Draft:
+    parts = templates.template(template) if template else {}
+    parts = {key: value for key, value in parts.items() if key not in _REQUESTS}
+    if not (folder / FILE_NAME).exists():
+        return Draft(folder, {"name": folder.name, **parts}, {})
+    with Store(load_study(folder)) as store:
+        document = read_yaml(folder / FILE_NAME)
+        if kept := [key for key, value in parts.items() if document.get(key, value) != value]:
+            progress.warn(f"{FILE_NAME} keeps its own {', '.join(kept)}, not the template's.")
+        return Draft(folder, document | parts | document, store.notes.get(_WRITTEN, {}))
+
+
+def _check_factors(study: Study, store: Store, flags: Flags) -> None:
+    """Said now, rather than after a judge has spent an hour on the images."""
+    if study.requested:
+        return
+    factors = store.trials.factors()
+    for factor in (*flags.by, *(c.factor for c in study.compare)):
+        if factor not in factors:
+            raise InputError(
+                f"{unknown('factor', factor, factors)} Factors come from --layout and from columns."
+            )
+    for comparison in study.compare:
+        levels = factors[comparison.factor].unique()
+        if comparison.baseline and comparison.baseline not in levels:
+            raise unknown(f"level of {comparison.factor} named", comparison.baseline, levels)

@@ -1,0 +1,202 @@
+"""What each of `audit`'s flags means in a study file."""
+
+import glob
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from miscast import progress
+from miscast.errors import InputError, unknown
+from miscast.importing.drafting import Draft
+from miscast.importing.files import table_files
+from miscast.importing.labels import label_tables
+from miscast.importing.roles import ROLES
+from miscast.importing.survey import Survey
+from miscast.study.claims import Comparison, ReferenceUse
+from miscast.study.file import Study
+from miscast.study.imports import Entry, Import, Labels
+from miscast.study.questions import built_in_names
+from miscast.study.references import load_references, split_row
+from miscast.tables import same_header
+
+NO_JUDGE = "none"
+_CHOSEN_JUDGES = "chosen judges"
+_Entries = list[tuple[type[Entry], dict[str, Any]]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flags:
+    paths: Sequence[Path] = ()
+    layout: str | None = None
+    labels: Sequence[Path] = ()
+    random_labels: bool = False
+    columns: Mapping[str, list[str]] = field(default_factory=dict)
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    by: Sequence[str] = ()
+    compare: Sequence[str] = ()
+    references: Sequence[str] = ()
+    ask: Sequence[str] = ()
+    judges: Sequence[str] = ()
+    subject: str | None = None
+
+
+def expand(pattern: str | Path) -> list[Path]:
+    """The paths that a pattern names. Windows' shells leave this to the program."""
+    path = Path(pattern).expanduser()
+    found = [path] if path.exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
+    found = [one for one in found if not one.name.startswith("~$")]
+    if not found:
+        raise InputError(f"{pattern} does not exist, or matches no file. Check the path.")
+    return found
+
+
+def apply(flags: Flags, draft: Draft) -> None:
+    _settings(flags, draft)
+    entries, new = _entries(flags, draft)
+    _columns(flags, draft, entries)
+    survey = Survey()
+    # Questions that the user has taken out of the study do not come back with the files that answer them.
+    for model, entry in entries if flags.columns or flags.ask else new:
+        survey.add(_study(draft), model.model_validate(entry), flags.ask)
+    _questions(flags, draft, survey, guess=bool(new))
+    _judges(flags, draft, survey)
+    _references(flags, draft)
+
+
+def _study(draft: Draft) -> Study:
+    """The study so far. Its claims and judges may name questions that are yet to be added."""
+    return draft.study(questions=draft.document.get("questions", []), claims=[], judges=[])
+
+
+def _settings(flags: Flags, draft: Draft) -> None:
+    document = draft.document
+    if flags.by:
+        draft.put(document, "by", list(flags.by), flag="--by")
+    if flags.subject:
+        draft.put(document, "subject", flags.subject, flag="--subject")
+    for source, target in flags.aliases.items():
+        draft.put(document.setdefault("aliases", {}), source, target, flag=f"--alias {source}")
+    for text in flags.compare:
+        wanted, earlier = Comparison.model_validate(text), _study(draft).compare
+        at = next((at for at, other in enumerate(earlier) if other.factor == wanted.factor), None)
+        if at is None:
+            draft.extend("compare", [text])
+            draft.written[f":--compare {wanted.factor}"] = text
+        elif earlier[at] != wanted:
+            block = {"compare": document["compare"][at]}
+            draft.put(block, "compare", text, flag=f"--compare {wanted.factor}")
+            document["compare"][at] = text
+
+
+def _entries(flags: Flags, draft: Draft) -> tuple[_Entries, _Entries]:
+    """The entries that the flags apply to, and those of them that are new. Without paths, they apply to all."""
+    given: list[tuple[type[Entry], str, Path]] = [(Import, "imports", path) for path in flags.paths]
+    given += [(Labels, "labels", file) for path in flags.labels for file in _label_files(flags, draft, path)]
+    found = [(model, *draft.entry(key, path)) for model, key, path in given]
+    entries: _Entries = [(model, entry) for model, entry, _ in found] or [
+        (model, entry)
+        for model, key in ((Import, "imports"), (Labels, "labels"))
+        for entry in draft.document.get(key, [])
+    ]
+    imports = [entry for model, entry in entries if model is Import]
+    labels = [entry for model, entry in entries if model is Labels]
+    if flags.layout:
+        for entry in imports or draft.document.get("imports") or labels:
+            draft.put(entry, "layout", flags.layout, flag="--layout")
+    if flags.random_labels and not labels:
+        raise InputError("--random-labels describes label files. Name them with --labels.")
+    for entry in labels if flags.random_labels else ():
+        draft.put(entry, "random", True, flag="--random-labels")
+    return entries, [(model, entry) for model, entry, is_new in found if is_new]
+
+
+def _label_files(flags: Flags, draft: Draft, path: Path) -> list[Path]:
+    """A folder's files are entries of their own, so that one going missing loses no ratings."""
+    if not path.is_dir():
+        return [path]
+    files = []
+    for file in table_files(path):
+        survey = Survey()
+        survey.add(
+            _study(draft), Labels(path=str(file.resolve()), columns=_present(flags.columns, file)), flags.ask
+        )
+        if survey.answered:
+            files.append(file)
+        else:
+            progress.warn(f"{file} holds no answers to any question, and was not imported.")
+    if not files:
+        raise InputError(f"{path} holds no label files. Each needs a column of answers, such as gender.")
+    return files
+
+
+def _present(columns: Mapping[str, list[str]], path: Path) -> dict[str, list[str]]:
+    """The part of `--column` that speaks of this file's headers."""
+    headers = _headers(path) if columns else []
+    found = {
+        role: [n for n in names if any(same_header(n, h) for h in headers)] for role, names in columns.items()
+    }
+    return {role: names for role, names in found.items() if names}
+
+
+def _headers(path: Path) -> list[str]:
+    return next(label_tables(path)).columns if path.is_file() else []
+
+
+def _columns(flags: Flags, draft: Draft, entries: _Entries) -> None:
+    known = [*ROLES, *built_in_names(), *(question.name for question in _study(draft).questions)]
+    for role in flags.columns:
+        if role not in known and get_close_matches(role, known, cutoff=0.8):
+            raise unknown("role for a column named", role, known)
+    paths, used = [draft.folder / entry["path"] for _, entry in entries], set()
+    for path, (_, entry) in zip(paths, entries, strict=True):
+        for role, names in _present(flags.columns, path).items():
+            draft.put(entry.setdefault("columns", {}), role, names, flag=f"--column {role} for {path.name}")
+            used |= set(names)
+    for name in (name for names in flags.columns.values() for name in names if name not in used):
+        raise unknown("column", name, dict.fromkeys(header for path in paths for header in _headers(path)))
+
+
+def _questions(flags: Flags, draft: Draft, survey: Survey, *, guess: bool) -> None:
+    document, study = draft.document, _study(draft)
+    is_first = not draft.file.exists() and "questions" not in document
+    present = [
+        question.name for question in (study if is_first else draft.study(claims=[], judges=[])).questions
+    ]
+    wanted = [
+        *(flags.ask or (survey.questions if guess else ())),
+        *(r for r in flags.columns if r not in ROLES),
+    ]
+    new = [survey.definition(name, study.aliases) for name in dict.fromkeys(wanted) if name not in present]
+    if is_first or new:
+        document["questions"] = [*document.get("questions", present), *new]
+
+
+def _judges(flags: Flags, draft: Draft, survey: Survey) -> None:
+    document = draft.document
+    is_ours = document.get("judges") == draft.written.get(_CHOSEN_JUDGES)
+    if flags.judges:
+        if is_ours:
+            document["judges"] = None
+        draft.written.pop(_CHOSEN_JUDGES, None)
+        draft.put(
+            document, "judges", [name for name in flags.judges if name.lower() != NO_JUDGE], flag="--judge"
+        )
+    elif is_ours and (not draft.file.exists() or "judges" in document):
+        questions = [question.name for question in draft.study(claims=[], judges=[]).questions]
+        judges = list(dict.fromkeys([*document.get("judges", []), *survey.judges(questions)]))
+        document["judges"], draft.written[_CHOSEN_JUDGES] = judges, list(judges)
+
+
+def _references(flags: Flags, draft: Draft) -> None:
+    study = _study(draft)
+    for text in flags.references:
+        use = ReferenceUse.model_validate({"name": text} if Path(text).is_file() else text)
+        load_references(str(Path(use.name).expanduser()), Path.cwd(), study.questions)
+        file, row = split_row(use.name)
+        path = Path(file).expanduser()
+        name = draft.path(path) + (f"#{row}" if row else "") if path.is_file() else use.name
+        if not any((other.name, other.level) == (name, use.level) for other in study.references):
+            is_short = use.level is None and "=" not in name
+            draft.extend("references", [name if is_short else {"name": name, "level": use.level}])
