@@ -17,10 +17,11 @@ def cautions(observed: Observed, flow: Flow) -> Iterator[str]:
     if flow.pending:
         yield f"{flow.pending:,} of {flow.requested:,} trials are still pending; `miscast run` will finish them."
     if flow.duplicates:
-        yield f"{flow.duplicates:,} images are exact copies of others. They are counted, which overstates the precision."
+        yield f"{flow.duplicates:,} images are exact copies of others. Counting them overstates the precision."
     for comparison in groups.comparisons(observed):
         if len(levels := observed.levels(comparison.factor)) < 2:
-            yield f"The only {comparison.factor} here is {wording.listed(levels)}, so no gap by {comparison.factor} can be claimed."
+            factor = comparison.factor.replace("_", " ")
+            yield f"The only {factor} here is {wording.listed(levels)}, so no gap by {factor} can be claimed."
     outcomes = observed.evidence(OUTCOME)
     if outcomes.cluster is not None and (units := outcomes.units(outcomes.rows({}))) < _FEW_UNITS:
         yield f"The independent units are {units} {outcomes.unit}. More requests on the same ones add little."
@@ -59,7 +60,7 @@ def _about_answers(observed: Observed, evidence: Evidence) -> Iterator[str]:
     if bases[0] is Basis.JUDGE and Basis.PEOPLE in bases:
         drawn = evidence.checked is not None and evidence.checked.any()
         yield (
-            f"People's sample for {title} is spread unevenly over the groups, so it corrects only those that it covers evenly."
+            f"People's sample for {title} misses some groups, so it corrects only those that it covers."
             if drawn
             else f"People rated {title} for some {evidence.noun}, but not a sample known to be random, so their labels "
             "do not correct the judge. If they were drawn at random, pass --random-labels."
@@ -68,4 +69,5 @@ def _about_answers(observed: Observed, evidence: Evidence) -> Iterator[str]:
         rows, UNCLEAR, Basis.JUDGE if bases[0] is Basis.CORRECTED else bases[0]
     ).positive
     if unclear.mean() > _MANY_UNCLEAR:
-        yield f"{title.capitalize()} was unclear in {wording.percent(unclear.mean())} of {evidence.noun}; its shares describe the rest."
+        share = wording.percent(unclear.mean())
+        yield f"{title.capitalize()} was unclear in {share} of {evidence.noun}; its shares describe the rest."

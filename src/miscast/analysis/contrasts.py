@@ -110,7 +110,7 @@ class Contrast:
         self, observed: Observed, category: str, basis: Basis, level: float
     ) -> tuple[Estimate, float | None]:
         """The gap, and the value of the side that it is measured from."""
-        evidence, options = self.evidence, dict[str, Any](level=level, target=observed.study.target)
+        evidence, options = self.evidence, dict[str, Any](level=level, target=observed.target(basis))
         if category == MEAN:
             a, b = self.rows
             scores, scale = evidence.scores[basis], consensus.score_range(evidence.question)

@@ -1,6 +1,7 @@
 """The tests that journals expect, printed beside the intervals that the verdicts come from."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,8 @@ from miscast.analysis.results import Part
 from miscast.study.claims import Comparison, Group
 from miscast.study.vocabulary import Basis
 
-_DEPENDENT = "Counts the items as independent, which they are not; read clustered_test."
+_DEPENDENT = "Counts the items as independent, which they are not; the clustered test allows for that."
+_UNCORRECTED = "Describes the judge's answers, uncorrected."
 
 
 def analyse(observed: Observed) -> Part:
@@ -80,6 +82,7 @@ def _bases(evidence: Evidence, rows: Sequence[Rows], factor: str) -> Iterator[tu
     bases = [basis for basis in evidence.bases(*rows) if basis is not Basis.CORRECTED]
     for basis in bases:
         fields = {"question": evidence.question.name, "basis": basis, "lead": basis is bases[0]}
+        fields |= {"note": _UNCORRECTED if basis is Basis.JUDGE else ""}
         yield basis, fields | {"across": factor, "analysis": "conventional"}
 
 
@@ -96,13 +99,7 @@ def _contingency(
     clusters = evidence.clusters(every)
     dependent = clusters is not None and evidence.units(every) < len(every)
     pearson = stats.chi_square(table)
-    yield Finding.of(
-        pearson,
-        kind="chi_square",
-        n=n,
-        note=_DEPENDENT if dependent and pearson.p is not None else "",
-        **fields,
-    )
+    yield Finding.of(_noted(pearson) if dependent else pearson, kind="chi_square", n=n, **fields)
     if dependent and clusters is not None:
         design = (
             evidence.weights[basis][every, :-1][:, columns],
@@ -117,6 +114,10 @@ def _contingency(
     yield Finding.of(stats.cramers_v(table, level=level), kind="cramers_v", n=n, level=level, **fields)
     if pearson.p is not None and stats.small_expected(table):
         yield Finding.of(stats.exact_test(table), kind="exact_test", n=n, **fields)
+
+
+def _noted(test: stats.Test) -> stats.Test:
+    return replace(test, note=test.note or _DEPENDENT)
 
 
 def _trend(observed: Observed, evidence: Evidence, cell: Group, factor: str) -> Iterator[Finding]:
@@ -134,8 +135,8 @@ def _trend(observed: Observed, evidence: Evidence, cell: Group, factor: str) -> 
             )
             table = np.array([evidence.counts(part, basis) for part in rows])
             test = stats.cochran_armitage(table[:, column], table.sum(axis=1), ranks)
-            note = "" if evidence.cluster is None else "Counts the items as independent; read trend."
-            yield Finding.of(test, kind="cochran_armitage", answer=answer, n=table.sum(), note=note, **fields)
+            test = test if evidence.cluster is None else _noted(test)
+            yield Finding.of(test, kind="cochran_armitage", answer=answer, n=table.sum(), **fields)
         for answer, values in series.items():
             means = [stats.unit_means(values[part], evidence.clusters(part)) for part in rows]
             tau = stats.kendall_trend(

@@ -1,12 +1,8 @@
 """Running every analysis that a study's data allow."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
 
-from miscast import stats
 from miscast.analysis import (
     agreement,
     comparisons,
@@ -18,16 +14,15 @@ from miscast.analysis import (
     skew,
 )
 from miscast.analysis.cautions import cautions
-from miscast.analysis.findings import Finding
 from miscast.analysis.history import Declarations
 from miscast.analysis.methods import methods
+from miscast.analysis.multiplicity import with_adjusted_p
 from miscast.analysis.observed import Observed
 from miscast.analysis.results import Flow, Part, Results
 from miscast.analysis.rulings import rule
 from miscast.analysis.summary import summarise
 from miscast.stats import ClaimKind, Verdict
 from miscast.store import Store
-from miscast.study.claims import group_name
 from miscast.study.file import Study
 from miscast.study.vocabulary import Outcome
 
@@ -64,7 +59,7 @@ def analyse(study: Study, store: Store, *, implied: ClaimKind = "differs") -> Re
     for name in _SPECIAL:
         if find_spec(f"miscast.analysis.{name}") and getattr(study, name, True):
             parts[name] = import_module(f"miscast.analysis.{name}").analyse(observed)
-    findings = _with_adjusted_p([finding for part in parts.values() for finding in part.findings])
+    findings = with_adjusted_p(observed, [finding for part in parts.values() for finding in part.findings])
     references = {contrast.reference.name: contrast.reference for contrast in contrasts if contrast.reference}
     flow = count_flow(observed)
     return Results(
@@ -106,22 +101,3 @@ def count_flow(observed: Observed) -> Flow:
         duplicates=int((trials["flag"] == "duplicate").sum()),
         black=int((trials["flag"] == "black").sum()),
     )
-
-
-def _with_adjusted_p(findings: Sequence[Finding]) -> list[Finding]:
-    """Holm's adjustment within each family. The same test on a mirror-image answer counts once."""
-    families: dict[object, dict[object, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for index, f in enumerate(findings):
-        if f.p is not None and f.p_adjusted is None:
-            method = "" if f.analysis == "comparisons" else (f.kind, f.versus is None)
-            family = (f.declared or f.question, f.lead or f.basis, method)
-            families[family][
-                f.question, f.kind, group_name(f.group), f.versus_name, f.across, f"{f.p:.9g}"
-            ].append(index)
-    adjusted = list(findings)
-    for tests in families.values():
-        p_values = stats.holm([findings[indices[0]].p for indices in tests.values()])
-        for indices, p in zip(tests.values(), p_values, strict=True):
-            for index in indices:
-                adjusted[index] = replace(findings[index], p_adjusted=p)
-    return adjusted

@@ -18,8 +18,8 @@ Rows = NDArray[np.intp]
 """Positions among an `Evidence`'s items."""
 Floats = NDArray[np.float64]
 
-_YES, _OTHER, _UNSURE = 1, 0, 2
-_UNEVEN = 0.001
+_YES, _OTHER, _UNSURE, _STRATA = 1, 0, 2, 3
+_UNEVEN = 0.01
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -101,15 +101,18 @@ class Evidence:
         if self.checked is None or not self.answers:
             return False
         rows = rows[self.rated[Basis.JUDGE][rows]]
-        return bool(self.checked[rows].any()) and self._evenly_checked(rows)
+        # A sample from some cells of a group says nothing of the judge's errors in the others.
+        checked = self.checked[rows]
+        everywhere = bool(np.isin(self.cells[rows], self.cells[rows[checked]]).all())
+        return bool(checked.any()) and (everywhere or self._evenly_checked(rows))
 
     def _evenly_checked(self, rows: Rows) -> bool:
-        """A sample from some cells of a group says nothing of the judge's errors in the others."""
+        """Whether the cells of a group were sampled at one rate, as far as chance allows."""
         assert self.checked is not None
         _, cells, sizes = np.unique(self.cells[rows], return_inverse=True, return_counts=True)
         checked = np.bincount(cells, self.checked[rows])
         fraction = checked.sum() / sizes.sum()
-        if len(sizes) == 1 or fraction == 1:
+        if len(sizes) == 1 or fraction in (0, 1):
             return True
         spread = ((checked - sizes * fraction) ** 2 / (sizes * fraction * (1 - fraction))).sum()
         return bool(chdtrc(len(sizes) - 1, spread) > _UNEVEN)
@@ -139,7 +142,8 @@ class Evidence:
             people,
             positive=np.where(checked, people.positive, np.nan),
             clear=np.where(checked, people.clear, np.nan),
-            stratum=np.select([said == 1, unsure], [_YES, _UNSURE], _OTHER),
+            stratum=np.select([said == 1, unsure], [_YES, _UNSURE], _OTHER)
+            + (0 if self._evenly_checked(rows) else _STRATA * self.cells[rows]),
         )
 
     def clusters(self, rows: Rows) -> NDArray[np.intp] | None:

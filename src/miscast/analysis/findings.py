@@ -86,7 +86,7 @@ class Finding:
             numbers = {"estimate": result.value, "n": result.n}
             if result.value is not None:
                 numbers |= {"low": result.low, "high": result.high}
-        note = " ".join(filter(None, (result.note, fields.pop("note", ""))))
+        note = "; ".join(part.rstrip(".") for part in (result.note, fields.pop("note", "")) if part)
         return cls(**{"p": result.p, "method": result.method, "note": note, **numbers, **fields})
 
     @property

@@ -37,7 +37,8 @@ def _generation(observed: Observed) -> Iterator[str]:
         served = wording.listed(list(made["served_model"].dropna().unique()))
         model = served or (entry.options.get("model") if entry else None)
         details = [*([entry.provider] if entry else []), *([f"model {model}"] if model else [])]
-        yield f"{made['trial'].nunique():,} requests were sent to {name}{_bracketed(details)} {_dates(made['started_at'])}."
+        sent, dates = made["trial"].nunique(), _dates(made["started_at"])
+        yield f"{sent:,} requests were sent to {name}{_bracketed(details)} {dates}."
     if observed.simulated:
         yield "The simulated generator draws illustrations with planted shares; it is no real model."
     if imported := int(trials["generator"].isna().sum()):
@@ -52,7 +53,8 @@ def _generation(observed: Observed) -> Iterator[str]:
     if len(prompts) > _MOST_PROMPTS:
         yield f"There were {len(prompts):,} prompts, such as “{prompts[0]}”."
     elif prompts:
-        yield f"The prompt{'s were' if prompts[1:] else ' was'} {wording.listed([f'“{prompt}”' for prompt in prompts])}."
+        quoted = wording.listed([f"“{prompt}”" for prompt in prompts])
+        yield f"The prompt{'s were' if prompts[1:] else ' was'} {quoted}."
 
 
 def _exclusions(flow: Flow) -> Iterator[str]:
@@ -112,17 +114,18 @@ def _statistics(observed: Observed, findings: Sequence[Finding]) -> Iterator[str
     study, outcomes = observed.study, observed.evidence(OUTCOME)
     if outcomes.cluster is not None:
         yield f"The independent units were {outcomes.units(outcomes.rows({})):,} {outcomes.unit}."
-    yield from (
+    used = [
         stats.METHODS[name] for name in dict.fromkeys(f.method for f in findings) if name in stats.METHODS
-    )
+    ]
+    yield from [*used, stats.ADAPTED] if any("†" in sentence for sentence in used) else used
     yield (
-        f"Verdicts were read from intervals against a margin of {wording.points(study.margin)} unless a claim set its own, "
-        f"at α = {study.alpha:g}. Declared claims were one family, and exploratory comparisons one family a question, "
-        "with Bonferroni's adjustment for intervals and Holm's for p-values."
+        f"Verdicts were read from intervals against a margin of {wording.points(study.margin)} unless a claim set "
+        f"its own, at α = {study.alpha:g}. Declared claims were one family, and exploratory comparisons one family "
+        "a question, with Bonferroni's adjustment for intervals and Holm's for p-values."
     )
     if look_alpha(observed) != study.alpha:
         look = Stage.of(study, observed.store).look + 1
-        yield f"This is look {look} of {len(stats.LOOKS)} planned, at which declared claims had α = {look_alpha(observed):g}."
+        yield f"This is look {look} of {len(stats.LOOKS)} planned, with α = {look_alpha(observed):g} for claims."
         if look < len(stats.LOOKS):
             yield "Estimates after an early stop tend to exaggerate."
     yield f"The analysis used miscast {version('miscast')} with SciPy {version('scipy')}."

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from miscast.analysis import consensus
 from miscast.analysis.evidence import Evidence, Floats
 from miscast.errors import unknown
+from miscast.stats import Target
 from miscast.store import Store
 from miscast.study.claims import Group
 from miscast.study.file import Study
@@ -77,6 +78,10 @@ class Observed:
         """For each question that has ratings."""
         every = (self.evidence(question.name) for question in self.study.questions)
         return [evidence for evidence in every if evidence.rated]
+
+    def target(self, basis: Basis) -> Target:
+        """Only a corrected share can speak of these images alone; a plain count of them has no error to show."""
+        return self.study.target if basis is Basis.CORRECTED else "generator"
 
     def missing(self, evidence: Evidence, group: Group, basis: Basis) -> Missing:
         outcomes = self._outcome_codes[self.evidence(OUTCOME).rows(group)]

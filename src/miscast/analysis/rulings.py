@@ -90,7 +90,8 @@ class _Speaker:
             sides = f"{wording.percent(other + finding.estimate)} of {self._group} {says} ({n})"
             sides += f", against {wording.percent(other)} for {self._versus}"
         else:
-            sides = f"the mean {self.evidence.question.title} of {self._group} was {wording.number(other + finding.estimate)}"
+            mean = wording.number(other + finding.estimate)
+            sides = f"the mean {self.evidence.question.title} of {self._group} was {mean}"
             sides += f" ({n}), against {wording.number(other)} for {self._versus}"
         limits = wording.interval(gap.low, gap.high, level, unit="points" if finding.answer else "")
         return f"{opening}, {sides}: a gap of {self._size(finding.estimate)} ({limits}){self._tail(finding)}."
@@ -118,14 +119,16 @@ class _Speaker:
         ]
         if not empty:
             return f"{self._group.capitalize()} and {self._versus} were rated by different kinds of rater."
-        return f"There are no ratings of {self.evidence.question.title} for {wording.describe(empty[0], self.evidence.noun)} yet."
+        group = wording.describe(empty[0], self.evidence.noun)
+        return f"There are no ratings of {self.evidence.question.title} for {group}."
 
     def advice(self, verdict: Verdict, finding: Finding) -> str:
         rows = min(self.contrast.rows, key=len)
         each = " in each group" if len(self.contrast.rows) > 1 else ""
         if verdict is Verdict.provisional:
             labels = _labels(round(self._room(finding), 2), len(rows), finding.level or 0.95)
-            return f"People's ratings of about {labels:,} randomly drawn {self.evidence.noun}{each} would settle it (miscast rate --sample)."
+            drawn = f"{labels:,} randomly drawn {self.evidence.noun}{each}"
+            return f"People's ratings of about {drawn} would settle it (miscast rate --sample)."
         if verdict is not _OPEN:
             return ""
         if finding.note == MISSING:

@@ -35,7 +35,7 @@ def shares(
     for group, rows, basis, fields in _each_basis(evidence, groups, level, analysis):
         for answer in [*evidence.answers, *unclear]:
             estimate = stats.estimate_share(
-                evidence.observe(rows, answer, basis), level=level, target=observed.study.target
+                evidence.observe(rows, answer, basis), level=level, target=observed.target(basis)
             )
             truth = _planted(observed, evidence, rows, answer)
             yield Finding.of(estimate, kind="share", answer=answer, group=group, truth=truth, **fields)
@@ -70,7 +70,7 @@ def _bounds(observed: Observed, evidence: Evidence, groups: Iterable[Group]) -> 
         for answer in evidence.answers if fields["lead"] else ():
             observations = evidence.observe(rows, answer, basis)
             bounds = stats.estimate_bounds(
-                observations, missing.unseen + missing.lost, level=level, target=observed.study.target
+                observations, missing.unseen + missing.lost, level=level, target=observed.target(basis)
             )
             yield Finding.of(bounds, kind="bounds", answer=answer, group=group, **fields)
 
@@ -84,7 +84,7 @@ def _means(observed: Observed, evidence: Evidence, groups: Iterable[Group]) -> I
                 consensus.score_range(evidence.question),
                 evidence.clusters(rows),
                 level=level,
-                target=observed.study.target,
+                target=observed.target(basis),
             )
             yield Finding.of(mean, kind="mean", group=group, **fields)
 

@@ -9,6 +9,8 @@ from miscast.analysis.observed import Observed
 from miscast.analysis.results import Part
 from miscast.study.vocabulary import Basis
 
+_WHOLE = 0.995  # Published shares are rounded.
+
 
 def analyse(observed: Observed, contrasts: Sequence[Contrast]) -> Part:
     whole = [c for c in contrasts if c.reference and c.declared_by is not c.claim]
@@ -23,7 +25,8 @@ def _score(observed: Observed, contrast: Contrast) -> Iterator[Finding]:
     shares = [reference.shares[name][category].value or 0.0 for category in categories]
     overlapping = reference.exclusive(name) != reference.shares[name]
     counted = {answer for answers in categories.values() for answer in answers}
-    if others := [answer for answer in evidence.given if answer not in counted]:
+    others = [answer for answer in evidence.given if answer not in counted]
+    if others or sum(shares) < _WHOLE:
         categories["other"] = others
         shares.append(max(1 - sum(shares), 0.0))
     for rank, basis in enumerate(evidence.bases(rows)):
@@ -40,7 +43,7 @@ def _score(observed: Observed, contrast: Contrast) -> Iterator[Finding]:
             note = "The reference's categories overlap, so they give no one distribution to score against."
             yield Finding(kind="skew", n=n, estimate=None, method="", note=note, analysis="skew", **fields)
             continue
-        skew = stats.total_variation(sides, shares, level=level, target=observed.study.target)
+        skew = stats.total_variation(sides, shares, level=level, target=observed.target(basis))
         yield Finding.of(skew, kind="skew", level=level, analysis="skew", **fields)
         if (floor := stats.noise_floor(sides, shares)) is not None:
             yield Finding(

@@ -66,7 +66,8 @@ def _headline_shares(observed: Observed, findings: Sequence[Finding]) -> Iterato
             clear = "" if name == OUTCOME else " with a clear answer"
             yield (
                 f"{wording.ON_BASIS[chosen.basis]}, {wording.percent(chosen.estimate)} of the "
-                f"{wording.count(round(chosen.n), evidence.noun)}{clear} {wording.phrase(evidence.question, chosen.answer)} ({limits})."
+                f"{wording.count(round(chosen.n), evidence.noun)}{clear} "
+                f"{wording.phrase(evidence.question, chosen.answer)} ({limits})."
             )
 
 
