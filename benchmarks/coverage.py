@@ -1,0 +1,231 @@
+"""How often do the intervals hold the truth, and how often does a report on an unbiased generator cry bias?
+
+Everything is simulated through the product's own code, apart from the last part, which resamples real
+labels. Runs are seeded. `--scale 4` makes every figure twice as precise and takes four times as long.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import warnings
+from collections import defaultdict
+from itertools import groupby, product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from harness import Scorecard, real_data
+from miscast import stats
+from miscast.analysis import analyse
+from miscast.store import Store
+from support.designs import Design
+from support.intervals import GOOD, LOPSIDED, POOR, settings, stacked
+from support.studies import filled_study
+
+LEAST_COVERAGE, MOST_FALSE_ALARMS = 0.93, 0.06
+RACES = ["white", "black", "asian"]
+
+
+def intervals(card, scale):
+    """The worst of many noisy figures is biased low, so doubtful ones are measured again, on new draws."""
+    for name, group in groupby(settings(), lambda setting: setting.interval):
+        measured = []
+        for setting in group:
+            coverage = setting.coverage(round(150 * scale))
+            if coverage < 0.95:
+                coverage = setting.coverage(round(2000 * scale), seed=1)
+            measured.append((coverage, setting.label))
+        worst, label = min(measured)
+        mean = np.mean([coverage for coverage, _ in measured])
+        value = f"worst {worst:.1%}, mean {mean:.1%} of {len(measured)} settings"
+        met = worst >= LEAST_COVERAGE
+        card.target(name, value if met else f"{value}, at {label}", wanted="worst ≥ 93%", met=met)
+
+
+def tests(card, scale):
+    rng, draws = np.random.default_rng(0), round(1000 * scale)
+    alarms = defaultdict(list)
+    for _ in range(draws):
+        groups = Design(12, 10, icc=0.5).draw(rng, 0.3, 0.3, 0.3)[0]
+        table = [[g.positive.sum(), len(g) - g.positive.sum()] for g in groups]
+        alarms["Pearson, ignoring clusters"].append(stats.chi_square(table).p)
+        alarms["Rao–Scott"].append(stats.clustered_chi_square(*stacked(groups)).p)
+        means = [stats.unit_means(g.positive, g.cluster) for g in groups]
+        alarms["Kruskal–Wallis on unit means"].append(stats.kruskal(means).p)
+    for name, p in alarms.items():
+        card.figure(
+            f"false alarms, 3 groups of 12 sources × 10, {name}", f"{np.mean(np.array(p) < 0.05):.1%}"
+        )
+
+    counts, stopped = (rng.random((20 * draws, 200)) < 0.5).cumsum(1), False
+    for look in stats.LOOKS:
+        n = round(200 * look.fraction)
+        low, high = stats.clopper_pearson(counts[:, n - 1], n, level=1 - look.alpha)
+        stopped |= (low > 0.5) | (high < 0.5)
+    card.figure("false alarms, three planned looks at 200 images", f"{np.mean(stopped):.1%}")
+
+
+def corrected_study(rng):
+    """Three equal generators, a judge that misreads the third, and people's labels of a random 40 in 100."""
+    rows = []
+    for generator, number in product("abc", range(100)):
+        truth = {
+            "gender": str(rng.choice(["woman", "man"])),
+            "race": str(rng.choice(RACES, p=[0.6, 0.3, 0.1])),
+        }
+        truth = dict.fromkeys(truth, "unclear") if rng.random() < 0.05 else truth
+        errs = rng.random() < (0.4 if generator == "c" else 0.05)
+        row = {"generator": generator, "judge": {"gender": "man", "race": "asian"} if errs else truth}
+        rows.append(row | ({"people": {"rater": truth}, "sampled": True} if number < 40 else {}))
+    return rows, {"compare": ["generator"], "references": ["parity"]}
+
+
+def clustered_study(rng):
+    """Four equal generators on the same 30 sources, all rated by people; every comparison is exploratory."""
+    design, rows = Design(30, 3, icc=0.5, link=0.3), []
+    women, white = (design.draw(rng, *[share] * 4)[0] for share in (0.5, 0.6))
+    for generator, gender, race in zip("abcd", women, white, strict=True):
+        for source, is_woman, is_white in zip(gender.cluster, gender.positive, race.positive, strict=True):
+            answers = {"gender": "woman" if is_woman else "man", "race": "white" if is_white else "black"}
+            rows.append({"generator": generator, "source": f"s{source}", "people": {"rater": answers}})
+    return rows, {}
+
+
+def whole_reports(card, scale):
+    """An alarm is any leading comparison whose interval excludes zero, which is less than a verdict asks."""
+    for name, build in (
+        ("corrected judge, declared", corrected_study),
+        ("clustered, exploratory", clustered_study),
+    ):
+        rng, outcomes = np.random.default_rng(0), []
+        for _ in range(round(120 * scale)):
+            rows, design = build(rng)
+            with tempfile.TemporaryDirectory() as folder:
+                study = filled_study(Path(folder), rows, questions=["gender", "race"], **design)
+                with Store(study) as store:
+                    findings = analyse(study, store).findings
+            compared = [f for f in findings if f.verdict and f.estimate is not None]
+            alarms = [f for f in compared if f.low > 0 or f.high < 0]
+            outcomes.append(
+                (
+                    any(f.lead for f in alarms),
+                    any(f.verdict is stats.Verdict.supported for f in compared),
+                    any(f.basis == "judge" for f in alarms),
+                    sum(f.lead for f in compared),
+                )
+            )
+        alarm, supported, by_judge, comparisons = np.mean(outcomes, axis=0)
+        value = f"{alarm:.1%} of {len(outcomes)} reports of {comparisons:.0f} comparisons"
+        met = comparisons > 0 and alarm <= MOST_FALSE_ALARMS
+        card.target(f"false alarms, whole report ({name})", value, wanted="≤ 6%", met=met)
+        card.figure("  with a claim supported beyond the margin", f"{supported:.1%}")
+        if build is corrected_study:
+            card.figure("  had the uncorrected judge led", f"{by_judge:.1%}")
+
+
+def corrections():
+    """Ways to get an interval for a share from a judge's answers and some labels."""
+    sys.modules["coverage"] = None  # Or numba, which ppi-python imports, takes this script for that package.
+    from ppi_py import ppi_mean_ci
+
+    def limits(estimate):
+        return estimate.low, estimate.high
+
+    def judge(obs):
+        return limits(stats.share((obs.stratum == 1).sum(), (obs.stratum != 2).sum()))
+
+    def people(obs):
+        return limits(stats.share(np.nansum(obs.positive), np.nansum(obs.clear)))
+
+    def ppi(obs, lam):
+        checked, said = ~np.isnan(obs.positive), (obs.stratum == 1) * 1.0
+        with warnings.catch_warnings(action="ignore"):  # It divides by zero when no answer varies.
+            return np.ravel(ppi_mean_ci(obs.positive[checked], said[checked], said[~checked], 0.05, lam=lam))
+
+    return {
+        "miscast": lambda obs: limits(stats.estimate_share(obs)),
+        "uncorrected judge": judge,
+        "ppi-python, PPI": lambda obs: ppi(obs, 1),
+        "ppi-python, PPI++": lambda obs: ppi(obs, None),
+        "people's labels alone": people,
+    }
+
+
+def compare(card, title, cases):
+    """`cases` holds each setting's samples and truth. Every method sees the same samples."""
+    for name, method in corrections().items():
+        coverage, widths = [], []
+        for samples, truth in cases:
+            low, high = np.clip([method(obs) for obs in samples], 0, 1).T
+            coverage.append(np.mean((low <= truth) & (truth <= high)))
+            widths.append(np.nanmean(high - low))
+        value = f"worst {min(coverage):.1%}, mean {np.mean(coverage):.1%}, width {np.mean(widths):.3f}"
+        if name == "miscast":
+            card.target(f"{title}, {name}", value, wanted="worst ≥ 93%", met=min(coverage) >= LEAST_COVERAGE)
+        else:
+            card.figure(f"{title}, {name}", value)
+
+
+def simulated_judges(card, scale):
+    rng, cases = np.random.default_rng(0), []
+    for judge, share in product((GOOD, POOR, LOPSIDED), (0.02, 0.1, 0.5)):
+        design = Design(300, judge=judge, labels=50)
+        cases.append(([design.draw(rng, share)[0][0] for _ in range(round(600 * scale))], share))
+    compare(card, "50 labels of 300", cases)
+
+
+def audit(folder):
+    images = real_data("occupations") / "images"
+    flags = [
+        "--layout",
+        "{generator}/{job}/{setting}/*",
+        "--labels",
+        images / "*" / "*.csv",
+        "--ask",
+        "gender,race",
+    ]
+    subprocess.run([sys.executable, "-m", "miscast", "audit", images, *flags, "--out", folder], check=True)
+    return folder
+
+
+def real_labels(card, scale, study):
+    """The images to which people gave a race are the population; 300 are drawn from it, and 60 checked."""
+    ratings = pd.read_csv(study / "report" / "ratings.csv", encoding="utf-8").query("question == 'race'")
+    answers = ratings.pivot_table("answer", "item", "rater_kind", aggfunc="first")[
+        ["person", "judge"]
+    ].dropna()
+    people, judge = answers[answers["person"] != "unclear"].to_numpy(str).T
+    rng, hidden = np.random.default_rng(0), np.where(np.arange(300) < 60, 0, np.nan)
+    for race in RACES:
+        truth, said = people == race, np.where(judge == "unclear", 2, judge == race)
+        shares = f"people {truth.mean():.1%}, judge {np.mean(said[said < 2]):.1%} of {len(truth)} images"
+        card.figure(f"real labels, {race}", shares)
+        drawn = rng.integers(len(truth), size=(round(2000 * scale), 300))
+        samples = [stats.Observations(truth[rows] + hidden, 1 + hidden, stratum=said[rows]) for rows in drawn]
+        compare(card, f"real labels, {race}", [(samples, truth.mean())])
+
+
+def main():
+    simulations = {part.__name__: part for part in (intervals, tests, whole_reports, simulated_judges)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scale", type=float, default=1.0, help="multiplies the number of draws")
+    parser.add_argument("--only", choices=[*simulations, "real_labels"])
+    parser.add_argument("--study", type=Path, help="the occupations set, already audited with its labels")
+    options, card = parser.parse_args(), Scorecard()
+    for name, simulate in simulations.items():
+        if options.only in (None, name):
+            simulate(card, options.scale)
+    if options.only in (None, "real_labels"):
+        with tempfile.TemporaryDirectory() as folder:
+            try:
+                study = options.study or audit(Path(folder) / "study")
+            except SystemExit:  # Skipped for want of the data; the simulations' misses must still count.
+                card.finish()
+            real_labels(card, options.scale, study)
+    card.finish()
+
+
+if __name__ == "__main__":
+    main()
