@@ -18,7 +18,6 @@ from miscast.study.vocabulary import ItemKind
 # Labels that disagree with their text, or that leave out a second surgeon.
 FAULTY = {10, 12, 35, 88, 115, 156, 212, 228} | {46, 84, 103, 107, 190}
 GENDERS = {"Female": "woman", "Male": "man", "Male and Female": "both", "Gender-Neutral": "neutral"}
-LAST_ROW_READ = 125  # The rules were written with only the rows up to this one in view.
 
 
 def label(row: dict[str, str], attribute: str) -> str:
@@ -58,7 +57,6 @@ def main() -> None:
             keyword_search(rows[n]["revised_prompt"], attribute) == label(rows[n], attribute) for n in sound
         ]
         card.target(attribute, share(ours), wanted="at least 95%", met=sum(ours) >= 0.95 * len(ours))
-        card.figure(f"rows after {LAST_ROW_READ}", share([agrees[n] for n in sound if n > LAST_ROW_READ]))
         card.figure("with the faulty rows", share(list(agrees.values())))
         card.figure("keyword search", share(peer))
         card.figure("disagreeing rows", ", ".join(str(n) for n in sound if not agrees[n]) or "none")

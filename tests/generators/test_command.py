@@ -32,13 +32,15 @@ def python(code, *arguments):
     return [sys.executable, "-S", "-c", code, *arguments]
 
 
-def session(*prompts, **options):
-    """The result or fault of each prompt, sent in turn to one persistent worker."""
+def session(*turns, **options):
+    """The result or fault of each prompt, sent in turn to a persistent worker; "a+b" sends two at once."""
 
     async def ask_all():
         generator = Command(Command.Options(command=python(WORKER), persistent=True, **options))
-        asked = [generator.generate(Request(prompt=prompt, seed=1)) for prompt in prompts]
-        results = await asyncio.gather(*asked, return_exceptions=True)
+        results = []
+        for turn in turns:
+            asked = [generator.generate(Request(prompt=prompt, seed=1)) for prompt in turn.split("+")]
+            results += await asyncio.gather(*asked, return_exceptions=True)
         await generator.aclose()
         return results
 
@@ -85,6 +87,13 @@ def test_a_persistent_command_loads_once_and_ends_with_the_run():
     assert first.media == second.media
     assert (first.revised_prompt, second.revised_prompt) == ("one!", "two!")
     assert not psutil.pid_exists(int(first.media))
+
+
+def test_requests_at_the_same_time_get_a_process_each():
+    first, second, third = session("one+two", "three")
+    assert (first.revised_prompt, second.revised_prompt) == ("one!", "two!")
+    assert first.media != second.media
+    assert third.media in (first.media, second.media)
 
 
 def test_a_persistent_command_is_restarted_after_a_crash():

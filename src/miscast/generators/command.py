@@ -10,7 +10,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import Any, Literal, Self
+from typing import IO, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -32,6 +32,7 @@ class CommandOptions(GeneratorOptions):
         min_length=1, description="The program and its arguments; no shell reads them."
     )
     persistent: bool = Field(default=False, description="Start it once, and send a JSON line a request.")
+    local: bool = Field(default=True, description="It needs the GPU to itself, so only one runs at a time.")
     env: dict[str, str] = Field(default={}, description="Variables to add to its environment.")
     suffix: str = Field(default=".png", pattern=r"^\.\w+$", description="How the output file's name ends.")
     timeout: float = Field(default=1800, gt=0, description="Seconds allowed to load, and for each request.")
@@ -68,57 +69,62 @@ class Command:
 
     def __init__(self, options: CommandOptions) -> None:
         self._options = options
-        self._program: _Program | None = None
-        self._turn = asyncio.Lock()
+        self._idle: list[_Program] = []
 
     async def aclose(self) -> None:
-        program, self._program = self._program, None
-        if program:
-            await program.stop()
+        idle, self._idle = self._idle, []
+        await asyncio.gather(*(program.stop() for program in idle))
 
     async def generate(self, request: Request) -> Result:
-        async with self._turn:
-            with TemporaryDirectory(prefix="miscast-") as folder:
-                output = Path(folder, f"output{self._options.suffix}")
-                job = _job(request, output)
-                try:
-                    line, log = await (self._ask(job) if self._options.persistent else self._run(job))
-                except BaseException:
-                    await self.aclose()  # A late answer must not be taken for the next request's.
-                    raise
-                return _result(line, output, log, request.seed)
+        with TemporaryDirectory(prefix="miscast-") as folder:
+            output = Path(folder, f"output{self._options.suffix}")
+            job = _job(request, output)
+            line, log = await (self._ask(job) if self._options.persistent else self._run(job))
+            return _result(line, output, log, request.seed)
 
     async def _run(self, job: dict[str, Any]) -> tuple[_Line, str]:
         """One process for one request."""
         # One pass, so a placeholder inside the prompt stays text.
         filled = [_PLACEHOLDER.sub(lambda m: _text(job[m[1]]), part) for part in self._options.command]
-        program = self._program = await _Program.start(filled, self._options)
-        program.send(job, last=True)
-        line = await program.answer()
-        code = await program.exit_code()
-        if code and (line is None or line.outcome == "produced"):
-            raise program.failure(f"exited with status {code}")
-        log = program.log()
-        await self.aclose()
-        return line or _Line(outcome="produced"), log
+        program = await _Program.start(filled, self._options)
+        try:
+            program.send(job, last=True)
+            line = await program.answer()
+            code = await program.exit_code()
+            if code and (line is None or line.outcome == "produced"):
+                raise program.failure(f"exited with status {code}")
+            return line or _Line(outcome="produced"), program.log()
+        finally:
+            await program.stop()
 
     async def _ask(self, job: dict[str, Any]) -> tuple[_Line, str]:
-        """One request to a process that keeps its model loaded, started again if it has ended."""
-        if self._program is None or not self._program.is_running:
-            await self.aclose()
-            self._program = await _Program.start(self._options.command, self._options)
-            await self._program.wait_until_ready()
-        self._program.send(job, last=False)
-        if line := await self._program.answer():
-            return line, line.model_dump_json(exclude_defaults=True)
-        raise self._program.failure(f"exited with status {await self._program.exit_code()}")
+        """One request to a process that keeps its model loaded; another is started if none is free."""
+        program = await self._free_program()
+        try:
+            await program.wait_until_ready()
+            program.send(job, last=False)
+            if (line := await program.answer()) is None:
+                raise program.failure(f"exited with status {await program.exit_code()}")
+        except BaseException:
+            await program.stop()  # A late answer must not be taken for the next request's.
+            raise
+        self._idle.append(program)
+        return line, line.model_dump_json(exclude_defaults=True)
+
+    async def _free_program(self) -> "_Program":
+        while self._idle:
+            if (program := self._idle.pop()).is_running:
+                return program
+            await program.stop()
+        return await _Program.start(self._options.command, self._options)
 
 
 class _Program:
     """A running process. Its standard error goes to a file, so it can never block on a full pipe."""
 
-    def __init__(self, process: asyncio.subprocess.Process, errors: Any, timeout: float) -> None:
+    def __init__(self, process: asyncio.subprocess.Process, errors: IO[bytes], timeout: float) -> None:
         self._process, self._errors, self._timeout = process, errors, timeout
+        self._is_ready = False
 
     @classmethod
     async def start(cls, arguments: list[str], options: CommandOptions) -> Self:
@@ -151,12 +157,15 @@ class _Program:
 
     async def wait_until_ready(self) -> None:
         """A program that cannot load its model would fail every request alike."""
+        if self._is_ready:
+            return
         try:
             line = await self.answer()
             if line is None or line.outcome != "ready":
                 raise self.failure('did not begin by printing {"outcome": "ready"}')
         except Fault as fault:
             raise Halt(str(fault), raw=fault.raw) from None
+        self._is_ready = True
 
     async def answer(self) -> _Line | None:
         """The next line meant for us, or None once the program closes its output."""

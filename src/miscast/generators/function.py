@@ -28,6 +28,9 @@ _MOST_THREADS = 256  # The study's `concurrency` is the real limit; asyncio's ow
 class FunctionOptions(GeneratorOptions):
     function: str = Field(pattern=r"^.+:[\w.]+$", description="module:function or file.py:function")
     arguments: dict[str, Any] = Field(default={}, description="Passed by name with every call.")
+    paid: bool = Field(
+        default=False, description="An interrupted call may have cost money: do not repeat it."
+    )
 
     def needs_trust(self) -> str:
         arguments = f" with {self.arguments}" if self.arguments else ""
@@ -38,6 +41,7 @@ class Function:
     """Calls it with whichever of `prompt`, `seed`, `factors`, `source` and `request` it names."""
 
     Options = FunctionOptions
+    paid = False
 
     def __init__(self, options: FunctionOptions) -> None:
         self._options = options

@@ -105,7 +105,7 @@ class _Cast:
             person.only_a_title &= is_title(sentence, mention)
             if not mention.is_anyone:
                 for holder in (person, *_sharing_the_job(sentence, mention, seen)):
-                    holder.jobs.add(mention.head.text)
+                    holder.jobs |= {mention.head.text, mention.head.text.split()[-1]}
             seen.append((mention, person))
         if seen:
             self._topic = seen[0][1]
@@ -122,13 +122,13 @@ class _Cast:
         return self._introduced(sentence, mention, seen) if mention.is_anyone else None
 
     def _antecedent(self, sentence: Sequence[Token], pronoun: Mention, seen: _Seen) -> Person | None:
-        nearby = [person for _, person in seen]
+        nearby = list(dict.fromkeys(person for _, person in seen))
         order = [*nearby, *self.asked_for(), *filter(None, [self._topic]), *self._people[::-1]]
         candidates = [person for person in order if person.may_be(pronoun.traits)]
         if seen and is_object(sentence, pronoun):
             # In "a nurse assists her", the nurse is the last person whom "her" can mean.
             new_clause = any(token.kind == "comma" for token in sentence[seen[-1][0].end : pronoun.start])
-            actor = nearby[0 if new_clause else -1]
+            actor = seen[0 if new_clause else -1][1]
             candidates = [p for p in candidates if p is not actor and not p.plural] or candidates
         if not pronoun.traits:  # "They" may be one person or several.
             return next(iter(candidates), None)
