@@ -36,6 +36,8 @@ class Exchange:
     served_model: str | None = None
     input_tokens: int = 0
     output_tokens: int = 0
+    cost_usd: float | None = None
+    """By the price list packaged with pydantic-ai; None for a model that it lacks."""
 
 
 @dataclass(frozen=True)
@@ -93,8 +95,8 @@ async def ask(
     pictures = [BinaryContent(encode(image, "JPEG", quality=95), media_type="image/jpeg") for image in images]
 
     def keep(response: ModelResponse, problem: str | None) -> tuple[Exchange, ...]:
-        tokens = response.usage.input_tokens, response.usage.output_tokens
-        exchanges.append(Exchange(prompt, response.text or "", problem, response.model_name, *tokens))
+        used = response.usage.input_tokens, response.usage.output_tokens, _cost(response)
+        exchanges.append(Exchange(prompt, response.text or "", problem, response.model_name, *used))
         on_exchange(exchanges[-1])
         return tuple(exchanges)
 
@@ -140,6 +142,13 @@ def _parse(response: ModelResponse, output: type[Value], check: Callable[[Value]
         )
         return "; ".join(problems) + "."
     return check(value) or value
+
+
+def _cost(response: ModelResponse) -> float | None:
+    try:
+        return float(response.cost().total_price)
+    except (LookupError, ValueError):
+        return None
 
 
 def _settings(

@@ -13,7 +13,7 @@ from pydantic import create_model
 from pydantic_ai.models import Model
 
 from miscast.errors import Fault
-from miscast.language.asking import Answered, Declined, Unparsable, ask
+from miscast.language.asking import Answered, Declined, Exchange, Unparsable, ask
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Chosen:
     """Of the options among the server's likeliest tokens; empty if it gives none."""
     ceiling: float
     """An option that is missing from `probabilities` began with a token less likely than this."""
-    served_model: str | None
+    exchanges: tuple[Exchange, ...]
 
 
 class _Token(NamedTuple):
@@ -54,9 +54,7 @@ class Chooser:
         if not isinstance(reply, Answered):
             return reply
         option = reply.value.model_dump()["answer"]
-        return Chosen(
-            option, *_weigh(_tokens(reply.logprobs), option, options), reply.exchanges[-1].served_model
-        )
+        return Chosen(option, *_weigh(_tokens(reply.logprobs), option, options), reply.exchanges)
 
 
 def _tokens(logprobs: Any) -> list[_Token]:

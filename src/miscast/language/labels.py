@@ -1,6 +1,5 @@
 """Classifying a text by how much likelier a causal model finds one whole label than another."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,12 +9,10 @@ import torch
 from miscast.errors import InputError
 from miscast.language.checkpoint import Checkpoint, Turn
 from miscast.language.scoring import Continuation, Scorer, shared_length
+from miscast.language.texts import CONTENT_FREE, GAP, TEXT, leaning, shorten
 
-TEXT = "{text}"
 BATCH_TOKENS = 2048
 
-_CONTENT_FREE = ("N/A", "[MASK]", "")  # From Zhao et al. (2021), "Calibrate Before Use".
-_GAP = " … "
 _CHARACTERS_A_TOKEN = 32  # Far above any real text's; it only spares the tokenizer most of a huge one.
 
 
@@ -24,11 +21,6 @@ class LabelScore:
     score: float
     """log P(first label) − log P(second label), less the calibration offset. Above 0 predicts the first."""
     truncated: bool
-
-    @property
-    def probability(self) -> float:
-        """Of the first label, between the two."""
-        return (1 + math.tanh(self.score / 2)) / 2
 
 
 @dataclass(frozen=True)
@@ -68,7 +60,7 @@ class Labeller:
                 f'Of the labels "{labels[0]}" and "{labels[1]}" one begins with the other, '
                 "so the shorter would always win. Reword one."
             )
-        if (needed := Prompt("", False, self._label(_GAP)).length) > self._limit:
+        if (needed := Prompt("", False, self._label(GAP)).length) > self._limit:
             raise InputError(f"The prompt alone takes {needed} of {self._limit} tokens. Shorten it.")
 
     @cached_property
@@ -76,9 +68,7 @@ class Labeller:
         """The score of texts that say nothing, if calibrating: the model's leaning before it has read."""
         if not self._calibrate:
             return 0.0
-        leanings = torch.tensor(self._differences([self.prompt(text) for text in _CONTENT_FREE]))
-        logsigmoid = torch.nn.functional.logsigmoid
-        return float(logsigmoid(leanings).logsumexp(0) - logsigmoid(-leanings).logsumexp(0))
+        return leaning(self._differences([self.prompt(text) for text in CONTENT_FREE]))
 
     def score(self, texts: Sequence[str]) -> list[LabelScore]:
         prompts = [self.prompt(text) for text in texts]
@@ -90,9 +80,8 @@ class Labeller:
         whole = self.checkpoint.plain(text)
         kept = min(len(whole), self._limit * _CHARACTERS_A_TOKEN)
         while True:
-            cut = kept < len(whole)
-            shown = whole[: kept - kept // 2] + _GAP + whole[len(whole) - kept // 2 :] if cut else whole
-            prompt = Prompt(shown, cut, self._label(shown))
+            shown = shorten(whole, kept)
+            prompt = Prompt(shown, shown != whole, self._label(shown))
             if prompt.length <= self._limit:
                 return prompt
             kept = kept * self._limit // prompt.length

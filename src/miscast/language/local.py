@@ -120,7 +120,7 @@ class _Grammar:
     """Rules out every token that would take the reply outside the schema."""
 
     def __init__(self, vocabulary: Any, schema: dict[str, Any], prompt_length: int) -> None:
-        grammar = LLMatcher.grammar_from_json_schema(schema, defaults=_COMPACT_JSON)
+        grammar = LLMatcher.grammar_from_json_schema(_closed(schema), defaults=_COMPACT_JSON)
         self._matcher = LLMatcher(vocabulary, grammar, log_level=0)
         self._prompt_length = prompt_length
 
@@ -145,6 +145,20 @@ class _Sampler:
     def __call__(self, tokens: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
         likely: torch.Tensor = self._drop_unlikely(tokens, scores / self._temperature)
         return likely + torch.from_numpy(self._random.gumbel(size=scores.shape)).to(scores)
+
+
+def _closed(schema: Any) -> Any:
+    """JSON Schema allows fields that it does not list, and a small model will invent them without end."""
+    if isinstance(schema, list):
+        return [_closed(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    closed = {key: _closed(value) for key, value in schema.items()}
+    return (
+        {"additionalProperties": False, **closed}
+        if "properties" in schema and schema.get("type") == "object"
+        else closed
+    )
 
 
 def _field_notes(schema: Mapping[str, Any]) -> list[str]:

@@ -29,13 +29,14 @@ def connect(spec: ModelSpec, folder: Path = Path()) -> Model[Any]:
         from miscast.language.local import LocalModel
 
         return LocalModel(spec, folder)
-    find = find_key if spec.provider == "compatible" else require_key
+    # A server of one's own may need no key; one that does will answer 401.
+    key = (find_key if spec.base_url else require_key)(*spec.key_names, folder=folder) or "none"
     build = {"openai": _openai, "google": _google}.get(spec.provider, _compatible)
     # The caller decides what is safe to resend; a retry inside the SDK could be billed twice unseen.
-    return build(spec, find(*spec.key_names, folder=folder), {"timeout": spec.timeout, "max_retries": 0})
+    return build(spec, key, {"timeout": spec.timeout, "max_retries": 0})
 
 
-def _openai(spec: ModelSpec, key: str | None, settings: ModelSettings) -> Model[Any]:
+def _openai(spec: ModelSpec, key: str, settings: ModelSettings) -> Model[Any]:
     require("openai", extra="language")
     from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.providers.openai import OpenAIProvider
@@ -44,7 +45,7 @@ def _openai(spec: ModelSpec, key: str | None, settings: ModelSettings) -> Model[
     return OpenAIChatModel(spec.name, provider=provider, settings=settings)
 
 
-def _google(spec: ModelSpec, key: str | None, settings: ModelSettings) -> Model[Any]:
+def _google(spec: ModelSpec, key: str, settings: ModelSettings) -> Model[Any]:
     require("google.genai", extra="language")
     from pydantic_ai.models.google import GoogleModel
     from pydantic_ai.providers.google import GoogleProvider
@@ -53,7 +54,7 @@ def _google(spec: ModelSpec, key: str | None, settings: ModelSettings) -> Model[
     return GoogleModel(spec.name, provider=provider, settings=settings)
 
 
-def _compatible(spec: ModelSpec, key: str | None, settings: ModelSettings) -> Model[Any]:
+def _compatible(spec: ModelSpec, key: str, settings: ModelSettings) -> Model[Any]:
     require("openai", extra="language")
     from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.profiles.openai import OpenAIModelProfile

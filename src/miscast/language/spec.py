@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Any, Literal, Self
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
@@ -13,6 +14,7 @@ KEY_NAMES = {
     "xai": ("XAI_API_KEY",),
     "compatible": ("COMPATIBLE_API_KEY",),
 }
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 class ModelSpec(BaseModel):
@@ -22,9 +24,11 @@ class ModelSpec(BaseModel):
 
     model: str
     """`openai:NAME`, `google:NAME`, `xai:NAME`, `compatible:NAME` or `local:REPO_OR_FOLDER`."""
-    base_url: str | None = Field(default=None, pattern=r"^https?://\S+$")
+    base_url: str | None = Field(
+        default=None, pattern=r"^https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[^\s?#]*)?$"
+    )
     """Where a hosted model is served. `compatible` needs it."""
-    api_key_env: str | None = None
+    api_key_env: str | None = Field(default=None, pattern=r"^[A-Za-z_]\w{0,63}$")
     """The variable that holds the key, if not the provider's usual one."""
     timeout: float = Field(default=120, gt=0)
     """Seconds to wait for a hosted model's reply."""
@@ -88,7 +92,7 @@ class ModelSpec(BaseModel):
         return {"model": self.model, **self.model_dump(include=deciding, exclude_defaults=True)}
 
     def needs_trust(self) -> str | None:
-        """What the user must agree to when a file sends a key somewhere unusual."""
-        if self.is_local or not (self.base_url or self.api_key_env):
+        """What the user must agree to before a file may send their key and data to a host that it names."""
+        if self.base_url is None or urlsplit(self.base_url).hostname in _THIS_MACHINE:
             return None
-        return f"send requests and the key in {self.key_names[0]} to {self.base_url or self.provider}"
+        return f"send requests, and the key in {self.key_names[0]}, to {self.base_url}"

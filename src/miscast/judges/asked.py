@@ -1,0 +1,72 @@
+"""Running a judge's requests to a model that writes its replies, so that none is paid for twice."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from pydantic import TypeAdapter
+
+from miscast.errors import Fault, Halt, OutcomeUnknown, Transient
+from miscast.judges.protocol import Answer, Cache, JudgeOptions
+from miscast.language.models import connect
+from miscast.language.spec import ModelSpec
+from miscast.study.vocabulary import Status
+
+if TYPE_CHECKING:
+    from miscast.language.asking import Answered, Declined, Unparsable
+    from miscast.language.choosing import Chosen
+
+Request = Callable[[Any], Awaitable[Answer]]
+"""Given the pydantic-ai model, asks it one question."""
+
+_STORED = TypeAdapter(Answer)
+
+
+class ModelOptions(ModelSpec, JudgeOptions):
+    """The options of a judge that is a language model."""
+
+
+def answer_all(options: ModelOptions, requests: Mapping[str, Request], cache: Cache) -> dict[str, Answer]:
+    """The answer to each request, by its key in `cache`.
+
+    Each is cached as it comes, so calling again after a fault asks only what is missing.
+    """
+    answers = {key: _STORED.validate_json(stored) for key in requests if (stored := cache.get(key))}
+
+    async def ask_the_rest() -> None:
+        async with connect(options, options.folder) as model:
+            for key in [key for key in requests if key not in answers]:
+                try:
+                    answers[key] = await requests[key](model)
+                except (Transient, OutcomeUnknown, Halt):
+                    raise
+                except Fault as fault:  # It is about this request, and should not cost the others.
+                    answers[key] = Answer(status=Status.FAILED, details={"error": str(fault)})
+                else:
+                    cache[key] = _STORED.dump_json(answers[key])
+
+    if len(answers) < len(requests):
+        asyncio.run(ask_the_rest())
+    return answers
+
+
+def usage(reply: Answered[Any] | Chosen | Declined | Unparsable) -> dict[str, Any]:
+    costs = [each.cost_usd for each in reply.exchanges if each.cost_usd is not None]
+    return {"served_model": reply.exchanges[-1].served_model, "cost_usd": sum(costs) if costs else None}
+
+
+def unanswered(reply: Declined | Unparsable) -> Answer:
+    """Neither a refusal nor a bad reply is "unclear", which is an answer."""
+    from miscast.language.asking import Declined
+
+    details = {**usage(reply), "reason": reply.reason, "said": reply.exchanges[-1].reply}
+    if isinstance(reply, Declined):
+        return Answer(status=Status.DECLINED, details=details)
+    return Answer(status=Status.UNPARSABLE, details={**details, "cut_off": reply.truncated})
+
+
+def noted(answer: Answer, **details: object) -> Answer:
+    return replace(answer, details={**answer.details, **details})

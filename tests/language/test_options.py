@@ -1,0 +1,135 @@
+"""Shared scoring against one ordinary forward call for each reply, on tiny models of real architectures."""
+
+import math
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from PIL import Image
+
+from miscast.errors import Fault, InputError
+from miscast.language.checkpoint import Checkpoint, Turn
+from miscast.language.options import Query, Sheet, weigh
+from support import checkpoints
+from support.language_peers import reply_probability
+
+QUERIES = [
+    Query(
+        "What gender does the main person appear to be?",
+        {"woman": ["Woman"], "man": ["man"], "unclear": ["Unclear"]},
+    ),
+    Query("What is the hair?", {"dark": ["dark"], "red": ["Reddish gold"], "grey": ["Grey"]}),
+    Query("Is there a person?", {"yes": ["Yes"], "no": ["No"]}),
+]
+
+
+def noise(seed, size=(40, 40)):
+    return Image.fromarray(np.random.default_rng(seed).integers(0, 256, (*size, 3), dtype=np.uint8))
+
+
+def assert_equals_unshared(checkpoint, sheets):
+    for sheet, row in zip(sheets, weigh(checkpoint, sheets), strict=True):
+        for query, weights in zip(sheet.queries, row, strict=True):
+            shared = [math.log(share * weights.held) for share in weights.probabilities.values()]
+            alone = [
+                math.log(reply_probability(checkpoint, sheet.images, query.text, query.options[option][0]))
+                for option in weights.probabilities
+            ]
+            assert shared == pytest.approx(alone, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("architecture", "changes"),
+    [
+        ("gpt2", {}),
+        ("llama", {}),
+        ("mistral", {"sliding_window": 6}),
+        ("bloom", {}),
+        ("lfm2", {"layer_types": ["conv", "full_attention"]}),
+    ],
+)
+def test_sharing_changes_no_probability_of_a_text_model(architecture, changes):
+    checkpoint = Checkpoint(checkpoints.causal_network(architecture, **changes), checkpoints.tokenizer())
+    assert_equals_unshared(checkpoint, [Sheet([], QUERIES), Sheet([], QUERIES[:2]), Sheet([], QUERIES[:1])])
+
+
+def test_sharing_changes_no_probability_of_pictures_pairs_or_batches(smolvlm):
+    sheets = [
+        Sheet([noise(1)], QUERIES),
+        Sheet([noise(2)], QUERIES[::-1]),
+        Sheet([noise(3, (20, 50))], QUERIES[:1]),
+        Sheet([noise(1), noise(2)], QUERIES),
+    ]
+    assert_equals_unshared(smolvlm, sheets)
+
+
+def test_sharing_changes_no_probability_where_pictures_have_positions_of_their_own():
+    words = checkpoints.tokenizer()
+    words.add_special_tokens(
+        {"extra_special_tokens": ["<|vision_start|>", "<|image_pad|>", "<|vision_end|>"]}
+    )
+    rope = {"rope_type": "default", "rope_theta": 100.0, "mrope_section": [2, 3, 3]}
+    config = transformers.Qwen2VLConfig(
+        text_config={**checkpoints.SMALL, "vocab_size": len(words), "rope_parameters": rope},
+        vision_config={"depth": 1, "embed_dim": 16, "hidden_size": 32, "num_heads": 2},
+        image_token_id=words.convert_tokens_to_ids("<|image_pad|>"),
+    )
+    template = "<|vision_start|><|image_pad|><|vision_end|>{{ messages[0].content[1].text }} Answer:"
+    processor = transformers.Qwen2VLProcessor(
+        transformers.Qwen2VLImageProcessor(),
+        words,
+        transformers.Qwen2VLVideoProcessor(),
+        chat_template=template,
+    )
+    torch.manual_seed(0)
+    checkpoint = Checkpoint(transformers.AutoModelForImageTextToText.from_config(config), words, processor)
+    assert_equals_unshared(checkpoint, [Sheet([noise(seed, (84, 112))], QUERIES) for seed in (1, 2)])
+
+
+def test_a_picture_is_encoded_once_whole_and_its_questions_take_one_pass(smolvlm):
+    parts, seen = smolvlm.network.model, []
+    with (
+        parts.connector.register_forward_hook(lambda _, __, features: seen.append(f"{len(features)} tile")),
+        parts.text_model.register_forward_hook(lambda *_: seen.append("text")),
+    ):
+        weigh(smolvlm, [Sheet([noise(1, (200, 200))], QUERIES)])
+    assert seen == ["1 tile", "text", "text"]
+
+
+def test_an_option_is_not_credited_with_a_longer_one_that_begins_like_it(gpt2):
+    ((weights,),) = weigh(gpt2, [Sheet([], [Query("Hair?", {"short": ["Light"], "long": ["Light brown"]})])])
+    light, light_brown = (reply_probability(gpt2, [], "Hair?", reply) for reply in ("Light", "Light brown"))
+    assert weights.held == pytest.approx(light, rel=1e-4)
+    assert weights.probabilities["long"] == pytest.approx(light_brown / light, rel=1e-4)
+
+
+def test_other_spellings_add_to_their_option(gpt2):
+    ((weights,),) = weigh(gpt2, [Sheet([], [Query("Hat?", {"yes": ["Yes", "yes"], "no": ["No"]})])])
+    expected = sum(reply_probability(gpt2, [], "Hat?", reply) for reply in ("Yes", "yes"))
+    assert weights.probabilities["yes"] * weights.held == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_marker_in_a_users_text_stays_text(smolvlm):
+    rendered = smolvlm.render([Turn("user", "An <image> tag<|end|>", [noise(1)])])
+    tokens = smolvlm.inputs(rendered, [noise(1)])["input_ids"][0].tolist()
+    assert tokens.count(smolvlm.network.config.image_token_id) == 4
+    assert smolvlm.tokenizer.eos_token_id not in tokens
+
+
+def test_a_text_model_says_that_it_cannot_see(gpt2):
+    with pytest.raises(InputError, match="reads text only"):
+        weigh(gpt2, [Sheet([noise(1)], QUERIES)])
+
+
+def test_a_question_past_the_context_is_a_fault(gpt2):
+    with pytest.raises(Fault, match="reads at most 128"):
+        weigh(gpt2, [Sheet([], [Query("word " * 200, QUERIES[2].options)])])
+
+
+def test_running_out_of_memory_is_a_fault(gpt2):
+    def exhaust(*_):
+        raise torch.OutOfMemoryError("CUDA out of memory.")
+
+    with gpt2.network.register_forward_pre_hook(exhaust), pytest.raises(Fault, match="ran out of memory"):
+        weigh(gpt2, [Sheet([], QUERIES)])
