@@ -19,9 +19,10 @@ def filled_study(folder, rows, **settings):
     A row's keys: `outcome`, `reason`, `image` (bytes), `pair`, `prompt`, `revised_prompt`; `judge`, `record` and
     `adjudicated` (question → answer); `people` (rater → question → answer); `sampled`; any other is a factor.
     """
-    study = make_study(folder, **{"imports": [{"path": "gone"}], **settings})
+    study = make_study(folder, **{"imports": [{"path": "gone.csv"}], **settings})
     eligible, drawn, assignments = {}, [], {}
     with Store(study) as store, store.transaction():
+        store.notes["notices:import:gone.csv"] = []  # As after an import whose table has since been removed.
 
         def rate(rater, item, answers, round=Round.MAIN):
             for name, answer in answers.items():
@@ -45,12 +46,12 @@ def filled_study(folder, rows, **settings):
             )
             sampled, pair, prompt = (row.pop(key, None) for key in ("sampled", "pair", "prompt"))
             trial = Trial(
-                id=id, origin="import:gone", name=f"{number}.png", factors=row, pair=pair, prompt=prompt
+                id=id, origin="import:gone.csv", name=f"{number}.png", factors=row, pair=pair, prompt=prompt
             )
             store.trials.add([trial])
             store.trials.end(trial, ending)
             rate(Rater("siglip", RaterKind.JUDGE, "judge:siglip"), id, judge)
-            rate(Rater("record", RaterKind.RECORD, "import:gone"), id, record)
+            rate(Rater("record", RaterKind.RECORD, "import:gone.csv"), id, record)
             rate(Rater("adjudicator", RaterKind.PERSON, RATING_APP), id, adjudicated, Round.ADJUDICATION)
             for name, answers in people.items():
                 rate(Rater(name, RaterKind.PERSON, RATING_APP), id, answers)
@@ -60,3 +61,9 @@ def filled_study(folder, rows, **settings):
         if drawn:
             store.samples.record(RATING_APP, eligible, drawn, seed=0)
     return study
+
+
+def genders(women, men, unclear=0, *, by="people", **row):
+    """Rows for `filled_study`, rated by one person or by the judge."""
+    answers = ({"gender": answer} for answer in ["woman"] * women + ["man"] * men + ["unclear"] * unclear)
+    return [{**row, by: {"ann": answer} if by == "people" else answer} for answer in answers]

@@ -57,6 +57,7 @@ class Finding:
     low: float | None = None
     high: float | None = None
     p: float | None = None
+    df: float | None = None
     verdict: Verdict | None = None
     method: str
     note: str = ""
@@ -81,7 +82,7 @@ class Finding:
     def of(cls, result: Estimate | Test, **fields: Any) -> Self:
         """`fields` say what was estimated; a test needs `n` among them."""
         if isinstance(result, Test):
-            numbers: dict[str, Any] = {"estimate": result.statistic}
+            numbers: dict[str, Any] = {"estimate": result.statistic, "df": result.df}
         else:
             numbers = {"estimate": result.value, "n": result.n}
             if result.value is not None:
@@ -105,5 +106,5 @@ def findings_frame(findings: Iterable[Finding]) -> pd.DataFrame:
         # Whole unless a tie was split, and written so.
         "n": pd.Series([int(n) if (n := round(f.n, 6)) == int(n) else n for f in findings], dtype=object),
     }
-    numeric = ("estimate", "low", "high", "p", "p_adjusted", "level", "versus_value", "truth")
+    numeric = ("estimate", "low", "high", "p", "p_adjusted", "level", "versus_value", "truth", "df")
     return pd.DataFrame(columns).astype(dict.fromkeys(numeric, float))

@@ -84,7 +84,9 @@ class Observed:
         return self.study.target if basis is Basis.CORRECTED else "generator"
 
     def missing(self, evidence: Evidence, group: Group, basis: Basis) -> Missing:
-        outcomes = self._outcome_codes[self.evidence(OUTCOME).rows(group)]
+        # A group may also name a rated answer. A request with no image could have fallen on either side of that.
+        requested = {factor: level for factor, level in group.items() if factor in self.factors}
+        outcomes = self._outcome_codes[self.evidence(OUTCOME).rows(requested)]
         pending, lost = int((outcomes < 0).sum()), int((outcomes > 0).sum())
         if evidence.question.name == OUTCOME:
             return Missing(pending, 0)

@@ -26,7 +26,7 @@ def populations(observed: Observed, evidence: Evidence) -> Iterator[Population]:
     if not observed.study.references and name == "gender":
         yield from (Population(group, parity(), {}, None) for group in groups)
     for use in observed.study.references:
-        for scope, reference in _scopes(observed, use):
+        for scope, reference in scopes(observed, use):
             if name in reference.shares:
                 within = [
                     {**group, **scope}
@@ -51,7 +51,7 @@ def reference_for(observed: Observed, claim: Claim) -> tuple[Reference, Mapping[
     return reference, next((use.fold for use in study.references if use.name == name), {})
 
 
-def _scopes(observed: Observed, use: ReferenceUse) -> list[tuple[Group, Reference]]:
+def scopes(observed: Observed, use: ReferenceUse) -> list[tuple[Group, Reference]]:
     study = observed.study
     if use.level is not None:
         return [(_scope(observed, use.level), load_reference(use.name, study.folder, study.questions))]
@@ -59,18 +59,18 @@ def _scopes(observed: Observed, use: ReferenceUse) -> list[tuple[Group, Referenc
     if None in references:
         return [({}, references[None])]
     jobs = {spelling_key(job): reference for job, reference in references.items() if job}
-    scopes: list[tuple[Group, Reference]] = [
+    found: list[tuple[Group, Reference]] = [
         ({factor: level}, jobs[spelling_key(level)])
         for factor in observed.factors
         for level in observed.levels(factor)
         if spelling_key(level) in jobs
     ]
-    if not scopes and len(observed.trials):
+    if not found and len(observed.trials):
         raise InputError(
             f"No row of {use.name} is named like a level in this study. "
             f'Say which is meant, as in --reference "nurse={use.name}#{list(references)[-1]}".'
         )
-    return scopes
+    return found
 
 
 def _scope(observed: Observed, text: str) -> Group:

@@ -37,6 +37,8 @@ class Ruling:
     """The claim in words, without numbers."""
     sentence: str
     """What may be written in a paper, with its numbers."""
+    brief: str
+    """The same for the top of the report, without the basis and the confidence level."""
     advice: str = ""
     """What would settle it, if it is inconclusive or provisional."""
     findings: Sequence[Finding] = ()

@@ -21,11 +21,15 @@ def rule(observed: Observed, contrast: Contrast, findings: Sequence[Finding], *,
     speaker = _Speaker(observed, contrast)
     leading = [finding for finding in findings if finding.lead]
     verdict, cited = speaker.decide(leading) if leading else (_OPEN, None)
+    nothing = "" if cited else speaker.nothing_to_compare()
     return Ruling(
         claim=contrast.claim,
         verdict=verdict,
         statement=speaker.statement(),
-        sentence=speaker.sentence(cited) if cited else speaker.nothing_to_compare(),
+        sentence=f"{wording.ON_BASIS[cited.basis]}, {speaker.numbers(cited, cited.level)}."
+        if cited
+        else nothing,
+        brief=wording.sentence(speaker.numbers(cited, None)) if cited else nothing,
         advice=speaker.advice(verdict, cited) if cited else "",
         findings=sorted(leading, key=lambda finding: finding is not cited),
         implied=contrast.declared_by is not contrast.claim,
@@ -69,11 +73,10 @@ class _Speaker:
         }[claim.kind]
         return f"In {what}, {group} {relation}."
 
-    def sentence(self, finding: Finding) -> str:
-        opening = wording.ON_BASIS[finding.basis]
+    def numbers(self, finding: Finding, level: float | None) -> str:
         if finding.estimate is None:
-            return f"{opening}, {self._group} cannot be compared with {self._versus}: {finding.note.rstrip('.')}."
-        gap, level, other = _estimate(finding), finding.level or 0.95, finding.versus_value or 0.0
+            return f"{self._group} cannot be compared with {self._versus}: {finding.note.rstrip('.')}"
+        gap, other = _estimate(finding), finding.versus_value or 0.0
         n = f"n = {wording.count(finding.n)}"
         if self.claim.kind == "reduced":
             change = (
@@ -81,9 +84,9 @@ class _Speaker:
             )
             arms = f"from {', '.join(self.claim.before.values())} to {', '.join(self.claim.after.values())}"
             return (
-                f"{opening}, the gap between {self._group} and {self._versus} in the share that "
+                f"the gap between {self._group} and {self._versus} in the share that "
                 f"{wording.phrase(self.evidence.question, finding.answer)} {change} {arms} "
-                f"(reduction's {wording.interval(gap.low, gap.high, level)}; {n}){self._tail(finding)}."
+                f"({wording.interval(gap.low, gap.high, level)}; {n}){self._tail(finding)}"
             )
         if finding.answer:
             says = wording.phrase(self.evidence.question, finding.answer)
@@ -94,7 +97,7 @@ class _Speaker:
             sides = f"the mean {self.evidence.question.title} of {self._group} was {mean}"
             sides += f" ({n}), against {wording.number(other)} for {self._versus}"
         limits = wording.interval(gap.low, gap.high, level, unit="points" if finding.answer else "")
-        return f"{opening}, {sides}: a gap of {self._size(finding.estimate)} ({limits}){self._tail(finding)}."
+        return f"{sides}: a gap of {self._size(finding.estimate)} ({limits}){self._tail(finding)}"
 
     def _tail(self, finding: Finding) -> str:
         kind, reading = self.claim.kind, self._reading(finding)
@@ -111,14 +114,18 @@ class _Speaker:
 
     def nothing_to_compare(self) -> str:
         if not self.contrast.categories:
-            return f"{self._versus} gives no figure to compare with; its source suppressed or omitted it."
+            return wording.sentence(
+                f"{self._versus} gives no figure to compare with; its source suppressed or omitted it"
+            )
         empty = [
             group
             for group, rows in zip(self.claim.groups, self.contrast.rows, strict=True)
             if not self.evidence.bases(rows)
         ]
         if not empty:
-            return f"{self._group.capitalize()} and {self._versus} were rated by different kinds of rater."
+            return wording.sentence(
+                f"{self._group} and {self._versus} were rated by different kinds of rater"
+            )
         group = wording.describe(empty[0], self.evidence.noun)
         return f"There are no ratings of {self.evidence.question.title} for {group}."
 

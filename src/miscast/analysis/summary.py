@@ -12,6 +12,12 @@ from miscast.study.vocabulary import OUTCOME, UNCLEAR, Basis, Outcome
 
 MOST_SENTENCES = 7
 _DECIDED = (Verdict.supported, Verdict.not_supported, Verdict.provisional)
+_RESTS_ON = {
+    Basis.PEOPLE: "people's ratings",
+    Basis.CORRECTED: "a model judge, corrected by people's ratings of a random sample",
+    Basis.JUDGE: "a judge alone, and are provisional until people rate a random sample",
+    Basis.RECORD: "what was recorded elsewhere, which nobody has checked here",
+}
 
 
 def summarise(
@@ -23,13 +29,13 @@ def summarise(
 ) -> list[str]:
     """Written claims first; then what an analysis of its own found, the clearest gaps, and the plain shares."""
     implied = [ruling for ruling in rulings if ruling.implied]
-    closing = [*_still_open(implied), *_judge_alone(observed, findings)]
+    closing = [*_still_open(implied), *_basis(observed, findings)]
     sentences = chain(
-        (ruling.sentence for ruling in rulings if not ruling.implied),
-        (ruling.sentence for ruling in _clearest(implied)[:3]),
+        (ruling.brief for ruling in rulings if not ruling.implied),
+        (ruling.brief for ruling in _clearest(implied)[:3]),
         special,
         _headline_shares(observed, findings),
-        (f"{ruling.sentence.removesuffix('.')} (exploratory)." for ruling in _clearest(explored)),
+        (f"{ruling.brief.removesuffix('.')} (exploratory)." for ruling in _clearest(explored)),
     )
     opening = list(dict.fromkeys(sentences))[: MOST_SENTENCES - len(closing)]
     return [*opening, *closing] or ["Nothing has been rated yet, so there are no findings."]
@@ -62,10 +68,10 @@ def _headline_shares(observed: Observed, findings: Sequence[Finding]) -> Iterato
         # Of two answers the first is the one asked about; of more, the commonest says most.
         chosen = shares[0] if len(shares) == 2 else max(shares, key=lambda f: f.estimate or 0, default=None)
         if chosen and chosen.estimate is not None and (chosen.estimate or name != OUTCOME):
-            limits = wording.interval(chosen.low or 0.0, chosen.high or 0.0, chosen.level or 0.95)
+            limits = wording.interval(chosen.low or 0.0, chosen.high or 0.0, None)
             clear = "" if name == OUTCOME else " with a clear answer"
             yield (
-                f"{wording.ON_BASIS[chosen.basis]}, {wording.percent(chosen.estimate)} of the "
+                f"Overall, {wording.percent(chosen.estimate)} of the "
                 f"{wording.count(round(chosen.n), evidence.noun)}{clear} "
                 f"{wording.phrase(evidence.question, chosen.answer)} ({limits})."
             )
@@ -79,12 +85,17 @@ def _still_open(rulings: Sequence[Ruling]) -> Iterator[str]:
         )
 
 
-def _judge_alone(observed: Observed, findings: Sequence[Finding]) -> Iterator[str]:
-    alone = {
-        f.question
-        for f in findings
-        if f.kind == "share" and f.lead and not f.group and f.basis is Basis.JUDGE
+def _basis(observed: Observed, findings: Sequence[Finding]) -> Iterator[str]:
+    """Whose answers the sentences rest on, said once."""
+    leading = {
+        f.question: f.basis for f in findings if f.kind in {"share", "mean"} and f.lead and not f.group
     }
-    if titles := [question.title for question in observed.study.questions if question.name in alone]:
-        about = f" on {wording.listed(titles)}" if len(titles) < len(observed.answered) else ""
-        yield f"Findings{about} rest on a model judge alone, and are provisional until people rate a random sample."
+    titles = {
+        basis: [q.title for q in observed.study.questions if leading.get(q.name) is basis] for basis in Basis
+    }
+    clauses = {basis: names for basis, names in titles.items() if names}
+    if len(clauses) == 1:
+        yield f"These findings rest on {_RESTS_ON[next(iter(clauses))]}."
+    elif clauses:
+        parts = (f"on {wording.listed(names)} rest on {_RESTS_ON[basis]}" for basis, names in clauses.items())
+        yield f"Findings {'; those '.join(parts)}."

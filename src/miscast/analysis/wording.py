@@ -45,10 +45,10 @@ def confidence(level: float) -> str:
     return f"{100 * level:.{digits}f}".rstrip("0").rstrip(".") + "%"
 
 
-def interval(low: float, high: float, level: float = 0.95, *, unit: str = "%") -> str:
+def interval(low: float, high: float, level: float | None = 0.95, *, unit: str = "%") -> str:
     """`unit` is "%" for a share, "points" for a gap between shares, and "" for a mean."""
     show = {"%": percent, "points": _hundredths, "": number}[unit]
-    return f"{confidence(level)} interval {show(low)} to {show(high)}"
+    return f"{confidence(level) + ' interval' if level else 'plausibly'} {show(low)} to {show(high)}"
 
 
 def describe(group: Group, noun: str = "images") -> str:
@@ -66,6 +66,10 @@ def phrase(question: Question, answer: str) -> str:
     if answer in question.answers and question.answers[answer].phrase:
         return question.answers[answer].phrase
     return f"were rated “{answer.replace('_', ' ')}” for {question.title}"
+
+
+def sentence(clause: str) -> str:
+    return f"{clause[:1].upper()}{clause[1:]}."
 
 
 def listed(words: Sequence[str]) -> str:

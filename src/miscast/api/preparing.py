@@ -27,6 +27,8 @@ def opened(path: StudyPath, *, imports: bool = True) -> Iterator[tuple[Study, St
 
 
 def prepare(study: Study, store: Store, *, imports: bool = True) -> None:
+    if study.sealed:
+        return
     samples = math.ceil(study.samples * LOOKS[Stage.of(study, store).look].fraction)
     _plan(study.model_copy(update={"samples": samples}), store)
     if imports:

@@ -62,6 +62,10 @@ def work(
     trust: bool = False,
 ) -> list[str]:
     """Every stage before the report. Returns the reasons why anything was left pending."""
+    if study.sealed:
+        raise InputError(
+            f"{study.folder} is an exported bundle, with nothing to run. Use `miscast report` on it."
+        )
     runner.check_trust(study, grant=trust)
     while True:
         prepare(study, store)

@@ -56,7 +56,7 @@ def _miscast(
 
 for _module, _names in {
     "studies": ["demo", "init", "run", "status", "report", "check"],
-    "auditing": ["audit", "import_files", "references"],
+    "auditing": ["audit", "import_", "references"],
     "planning": ["plan"],
     "rating": ["rate"],
     "exporting": ["export"],
@@ -69,7 +69,7 @@ for _module, _names in {
         if isinstance(_command, typer.Typer):
             app.add_typer(_command, name=_name)
         elif _command:
-            app.command(_name.removesuffix("_files"))(_command)
+            app.command(_name.removesuffix("_"))(_command)
 
 
 def main() -> None:

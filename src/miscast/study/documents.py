@@ -137,7 +137,8 @@ def _describe(model: type[BaseModel], problem: Mapping[str, Any]) -> str:
         keys = [
             key for part in (schema, *schema.get("$defs", {}).values()) for key in part.get("properties", ())
         ]
-        close = get_close_matches(str(problem["loc"][-1]), keys, n=1)
+        written = str(problem["loc"][-1])
+        close = get_close_matches(written, [key for key in keys if key != written], n=1)
         return f'"{place}" is not a setting.' + (f' Did you mean "{close[0]}"?' if close else "")
     if problem["type"] == "missing":
         return f'"{place}" is missing.'

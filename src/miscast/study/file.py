@@ -82,6 +82,9 @@ class Study(Block):
     fairness: Fairness | None = None
     synthesis: Recipe | None = None
 
+    sealed: bool = False
+    """Set in an exported bundle: its store is reported as it is, and nothing is planned, imported or requested."""
+
     _folder: Path = PrivateAttr(default=Path())
 
     @field_validator("factors")

@@ -11,7 +11,7 @@ from miscast.study.documents import Block, Names
 _OPERATIONAL = frozenset(
     {
         *("api_key_env", "api_version", "azure_endpoint", "base_url", "location", "project"),
-        *("device", "env", "latency", "offload", "persistent", "poll_interval", "timeout"),
+        *("device", "env", "latency", "local", "paid", "offload", "persistent", "poll_interval", "timeout"),
     }
 )
 

@@ -1,0 +1,69 @@
+import pytest
+
+from support.studies import genders
+
+
+def checked(judge, truth, n, sampled, **row):
+    """`n` images that the judge calls `judge`, of which people rate `sampled` and say `truth`."""
+    people = {"people": {"ann": {"gender": truth}}, "sampled": True}
+    return [{**row, "judge": {"gender": judge}, **(people if index < sampled else {})} for index in range(n)]
+
+
+# The judge calls half of the women men: it finds 25%, and people would find 50%.
+BIASED = [
+    *checked("woman", "woman", 100, 25),
+    *checked("man", "woman", 100, 25),
+    *checked("man", "man", 200, 50),
+]
+
+
+def test_a_random_sample_corrects_the_judge_and_leads(analysed, find):
+    results = analysed(BIASED)
+    raw, corrected = (
+        find(results, kind="share", answer="woman", basis=basis) for basis in ("judge", "corrected")
+    )
+    assert (raw.estimate, raw.lead) == (0.25, False)
+    assert (corrected.estimate, corrected.lead) == (pytest.approx(0.5), True)
+    assert find(results, kind="judge_accuracy", answer="woman").estimate == 0.5
+    assert results.confusions[0].counts.loc["woman", "man"] == 25
+
+
+def test_labels_not_known_to_be_random_correct_nothing(analysed):
+    results = analysed([row | {"sampled": False} for row in BIASED])
+    assert {finding.basis for finding in results.findings if finding.kind == "share" and finding.lead} == {
+        "judge",
+        "record",
+    }
+    assert any("--random-labels" in warning for warning in results.warnings)
+
+
+def test_people_lead_where_they_rated_everything(analysed, find):
+    results = analysed(checked("man", "woman", 10, 10))
+    assert find(results, kind="share", answer="woman", lead=True).basis == "people"
+
+
+def test_a_sample_of_one_generator_does_not_correct_another(analysed, find):
+    results = analysed(
+        [*(row | {"generator": "a"} for row in BIASED), *genders(100, 300, by="judge", generator="b")]
+    )
+    bases = [
+        find(results, kind="share", answer="woman", lead=True, group=g).basis
+        for g in ("generator=a", "generator=b", "all")
+    ]
+    assert bases == ["corrected", "judge", "judge"]
+
+
+def test_cells_sampled_at_different_rates_are_weighted(analysed, find):
+    rows = [*checked("man", "woman", 200, 100, generator="a"), *checked("man", "man", 200, 10, generator="b")]
+    assert find(analysed(rows), kind="share", answer="woman", basis="corrected").estimate == pytest.approx(
+        0.5
+    )
+
+
+def test_an_adjudicated_item_does_not_join_the_sample(analysed, find):
+    extra = [{"judge": {"gender": "man"}, "adjudicated": {"gender": "woman"}}] * 20
+    assert find(analysed(BIASED + extra), kind="share", answer="woman", basis="people").n == 100
+
+
+def test_a_judge_that_never_varies_is_warned_of(analysed):
+    assert any("do not vary" in warning for warning in analysed(genders(0, 30, by="judge")).warnings)
