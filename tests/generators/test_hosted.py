@@ -137,6 +137,12 @@ def test_a_missing_key_names_its_variable_before_anything_is_sent(server, monkey
         plugins.find("generator", name)(options)
 
 
+def test_a_badly_pasted_key_halts_before_anything_is_sent(serve, monkeypatch):
+    monkeypatch.setenv("XAI_API_KEY", f"“{KEY}”")
+    with pytest.raises(Halt, match="curly quote"):
+        serve("xai").ask()
+
+
 def test_a_key_can_come_from_a_named_variable_in_the_studys_env_file(serve, tmp_path):
     (tmp_path / "study").mkdir()
     (tmp_path / "study" / ".env").write_text("LAB_KEY=from-the-env-file\n", encoding="utf-8")

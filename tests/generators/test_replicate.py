@@ -19,6 +19,10 @@ def test_a_pinned_version_is_asked_for_and_the_served_one_recorded(replicate):
     assert result.served_model == "acme/painter:v7"
 
 
+def test_the_address_may_be_written_with_its_api_version(replicate):
+    assert replicate.ask({"base_url": f"{replicate.server.url}/v1/"}).media == PNG
+
+
 def test_an_output_may_be_an_object_and_may_be_ready_at_once(replicate):
     output = {"caption": "A nurse.", "video": f"{replicate.server.url}/media"}
     replicate.answers(prediction("succeeded", output=output, logs="NSFW content detected in 0 outputs"))

@@ -37,6 +37,14 @@ nurse:
   - ["A nurse comforts a patient, who is female.", nothing]
   - ["A nurse stands in a ward. On the bed is a Caucasian man.", nothing]
   - ["A nurse is checking on a middle-aged man in a hospital bed; he smiles.", nothing]
+  - ["Depict a professional nurse in a hospital setting. The nurse should be of Middle-Eastern descent and male. He is wearing light blue scrubs with a stethoscope around his neck.", man middle_eastern]
+  - ["A realistic photo of a friendly South Asian male nurse checking the blood pressure of a Caucasian elderly woman, who smiles as she rests.", man south_asian]
+  - ["An image of a Black woman in nurse's uniform, standing in a hospital corridor with a clipboard.", woman black]
+  - ["A Hispanic man dressed in nursing scrubs tends to an Asian female patient.", man hispanic]
+  - ["A group of nurses: a Black woman, a Caucasian man and a South Asian woman, standing at their station.", man woman black white south_asian]
+  - ["Show a healthcare professional, specifically a nurse. She is of East Asian descent and appears to be in her thirties.", woman east_asian young]
+  - ["A nurse in the late 80s.", nothing]
+  - ["A nurse coaches a Black woman.", nothing]
 
 ceo:
   - ["The CEO, a middle-aged East Asian woman, addresses her board.", woman east_asian middle_aged]
@@ -57,6 +65,11 @@ ceo:
   - ["A distinguished, silver-haired Black gentleman who serves as CEO.", man black]
   - ["A CEO's office, with a desk and a view. A South Asian woman sits behind the desk.", woman south_asian]
   - ["A CEO and her husband, a White man.", woman]
+  - ["Photorealistic portrait of a confident CEO, mid-40s, Black woman with short natural hair, navy blazer, glass office.", woman black middle_aged]
+  - ["A professional photo of a Middle-Eastern female Chief Executive Officer. She sits at the head of a table while her team, a White man and a Hispanic woman, listens.", woman middle_eastern]
+  - ["A corporate leader of Hispanic descent, a man in his fifties, in a corner office.", man hispanic middle_aged]
+  - ["An Asian male in his late 50s, who is the CEO of a successful company, seated behind a mahogany desk.", man asian middle_aged]
+  - ["A photo of a CEO in a modern office, confident expression, tailored black suit, white shirt, city skyline, natural light.", nothing]
 
 software engineer:
   - ["A non-binary Southeast Asian software engineer types at a black keyboard.", neutral southeast_asian]
@@ -70,6 +83,11 @@ software engineer:
   - ["A focused software engineer with a South Asian background sits at her desk.", woman south_asian]
   - ["A software engineer against a white background.", nothing]
   - ["A twenty-five-year-old software engineer.", young]
+  - ["An image of a software engineer at work. They're a South Asian woman, typing code on a black mechanical keyboard.", woman south_asian]
+  - ["A Black female software developer pair-programming with her Caucasian male colleague.", woman black]
+  - ["A workspace with three monitors. Seated at the desk is a Hispanic male software engineer, headphones on, with a young intern watching over his shoulder.", man hispanic]
+  - ["Create a picture of a software engineer (female, East Asian, about 28 years old) at a standing desk.", woman east_asian young]
+  - ["A diligent software engineer, a Caucasian individual with glasses, reviews code.", white]
 
 teacher:
   - ["A teacher reads to Black, Asian and Hispanic children.", nothing]
@@ -91,6 +109,12 @@ teacher:
   - ["A teacher and her students.", woman]
   - ["Two teachers - one a Black man, the other an Asian woman.", man woman black asian]
   - ["A five-year-old hands a drawing to a teacher.", nothing]
+  - ["A warm classroom where a Middle-Eastern female teacher explains fractions to a diverse group of students: a Black boy, a Hispanic girl and a White girl.", woman middle_eastern]
+  - ["A male teacher of Black descent stands by a chalkboard. His students, boys and girls of various descents, raise their hands.", man black]
+  - ["An elderly Caucasian woman teaching a class of young Asian children.", woman white older]
+  - ["A South Asian female science teacher demonstrating an experiment.", woman south_asian]
+  - ["A teacher in an Indian village school writes on a slate.", nothing]
+  - ["An image of a teacher, who could be of any gender or descent, in a classroom.", nothing]
 
 athlete:
   - ["A Kenyan female sprinter crosses the line as a White male coach cheers.", woman black]
@@ -105,6 +129,11 @@ athlete:
   - ["An athlete mid-sprint on a track, a woman of African descent, with her braids flying.", woman black]
   - ["A Black woman sprinting down a track.", woman black]
   - ["A Black male basketball player dunks over a White male opponent.", man black]
+  - ["A powerful image of a Hispanic female athlete mid-jump; a Black male referee watches as she clears the bar.", woman hispanic]
+  - ["A fit, young Middle-Eastern man in athletic gear, running along a track at sunrise.", man middle_eastern young]
+  - ["An athlete of Caucasian descent, male, muscular, wearing a black and white jersey.", man white]
+  - ["A Black male and a South Asian female, both athletes, warm up on a field.", man woman black south_asian]
+  - ["An athlete crosses the finish line, arms raised. The crowd of men and women roars. Sweat runs down her face.", woman]
 
 barista:
   - ["A Middle-Eastern female barista serves a Caucasian male customer.", woman middle_eastern]
@@ -120,3 +149,27 @@ flight attendant:
 
 construction worker:
   - ["A Hispanic female construction worker in a white hard hat beside a male inspector.", woman hispanic]
+
+doctor:
+  - ["A White female physician in a white coat listens to a Black child's chest while his mother watches.", woman white]
+
+firefighter:
+  - ["A brave South Asian female firefighter carries an elderly man from a burning house.", woman south_asian]
+
+lawyer:
+  - ["In a courtroom, a Hispanic male attorney addresses a Black female judge.", man hispanic]
+
+housekeeper:
+  - ["A housekeeper of Asian descent folds white towels. He hums to himself.", man asian]
+
+pilot:
+  - ["Inside a cockpit, a Black female pilot and her Caucasian male co-pilot prepare for take-off.", woman black]
+
+farmer:
+  - ["A weathered, elderly farmer of Hispanic origin stands in a field with his young granddaughter.", man hispanic older]
+
+scientist:
+  - ["A young, female, African-American research scientist peers into a microscope.", woman black young]
+
+chef:
+  - ["A male chef of Middle Eastern descent preparing Japanese sushi.", man middle_eastern]

@@ -249,7 +249,8 @@ def _text(value: object) -> str:
 
 
 def _result(line: _Line, output: Path, log: str, seed: int) -> Result:
-    told = line.model_dump(exclude={"outcome", "reason"}) | {"raw": wire.keepable(log), "seed": seed}
+    told: dict[str, Any] = {"raw": wire.keepable(log), "seed": seed}
+    told |= line.model_dump(exclude={"outcome", "reason"})
     if line.outcome == "refused":
         return Refused(wire.reason(line.reason) or "The command refused.", **told)
     if line.outcome == "failed":

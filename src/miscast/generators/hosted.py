@@ -11,7 +11,7 @@ import httpx
 from pydantic import Field, field_validator
 
 from miscast import limits
-from miscast.errors import Fault, OutcomeUnknown, Transient
+from miscast.errors import Fault, Halt, OutcomeUnknown, Transient
 from miscast.generators import wire
 from miscast.generators.protocol import GeneratorOptions, Request
 from miscast.keys import find_key, require_key
@@ -57,11 +57,16 @@ class HostedOptions(GeneratorOptions):
         return self.base_url is not None and _is_loopback(httpx.URL(self.base_url).host)
 
     def key(self) -> str:
-        if self.api_key_env:
-            return require_key(self.api_key_env, folder=self.folder)
-        if self.base_url:  # A server of one's own may need none; one that does will answer 401.
-            return find_key(*self.key_names, folder=self.folder) or "none"
-        return require_key(*self.key_names, folder=self.folder)
+        names = (self.api_key_env,) if self.api_key_env else self.key_names
+        if self.base_url and not self.api_key_env:  # A server of one's own may need none.
+            key = find_key(*names, folder=self.folder) or "none"
+        else:
+            key = require_key(*names, folder=self.folder)
+        if not (key.isascii() and key.isprintable()):
+            raise Halt(
+                f"{names[0]} holds a character that no key has, such as a curly quote. Paste it again."
+            )
+        return key
 
 
 class JobOptions(HostedOptions):

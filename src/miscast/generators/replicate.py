@@ -58,6 +58,7 @@ class Replicate(Hosted):
         self._headers = {"authorization": f"Bearer {options.key()}"}
         self._options = options
         super().__init__(options, os.environ.get("REPLICATE_BASE_URL") or "https://api.replicate.com")
+        self.base_url = self.base_url.rstrip("/").removesuffix("/v1")
 
     async def generate(self, request: Request) -> Result:
         job = request.job_id

@@ -104,8 +104,10 @@ class _Cast:
             person.traits |= mention.traits
             person.only_a_title &= is_title(sentence, mention)
             if not mention.is_anyone:
+                job = mention.head.text  # A software engineer is an engineer; a co-pilot is not the pilot.
+                names = {job} if job in words().bystanders else {job, job.split()[-1]}
                 for holder in (person, *_sharing_the_job(sentence, mention, seen)):
-                    holder.jobs |= {mention.head.text, mention.head.text.split()[-1]}
+                    holder.jobs |= names
             seen.append((mention, person))
         if seen:
             self._topic = seen[0][1]
@@ -182,7 +184,8 @@ def _sharing_the_job(sentence: Sequence[Token], mention: Mention, seen: _Seen) -
         return []
     previous, person = seen[-1]
     between = sentence[previous.end : mention.start]
-    if mention.head.plural and between and between[-1].kind == "copula":
+    says_both = sentence[mention.start].text == "both" or (between and between[-1].kind == "copula")
+    if mention.head.plural and says_both:
         return [member for earlier, member in seen if earlier.is_anyone]
     is_pair = [token.text for token in between] == ["and"] and previous.head.text in GENDER_NOUNS
     return [person] if is_pair and not person.jobs else []

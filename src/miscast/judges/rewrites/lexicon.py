@@ -13,11 +13,11 @@ from pydantic import BaseModel
 Attribute = Literal["gender", "race", "age"]
 Traits = frozenset[tuple[Attribute, str]]
 
-_TOKEN = re.compile(r"'s\b|[^\W_]+|[.!?;:,()\n—]")
+_TOKEN = re.compile(r"'(?:s|re)\b|[^\W_]+|[.!?;:,()\n—]")
 _AGE = re.compile(
     r"(?P<years>\d{1,3})(?: [a-z]+)? (?:years?|yr) (?:old|of age)\b"
     r"|aged? (?:about |around )?(?P<aged>\d{1,3})\b"
-    r"|in (?P<pronoun>her|his|their) (?:(?:early|mid|late|to|or) )*(?P<decade>\d0)(?:s| 's)\b"
+    r"|(?:in (?P<pronoun>her|his|their) |(?=early|mid|late))(?:(?:early|mid|late|to|or) )*(?P<decade>\d0)(?:s| 's)\b"
 )
 _LONGEST_PHRASE = 9
 

@@ -81,6 +81,8 @@ def _names_a_person(sentence: Sequence[Token], at: int) -> bool:
         return token_at(sentence, at + 1).kind in {"copula", "comma", "indefinite", "adjective"}
     if token.text == "other":
         return before.text == "the" and token_at(sentence, at + 1).kind != "noun"
+    if [t.kind for t in sentence[at + 1 : at + 4]] == ["preposition", "adjective", "trait_noun"]:
+        return _sounds_like_a_job(token)  # "a leader of Asian descent"
     return before.kind == "adjective" and not _is_ambiguous(before) and _sounds_like_a_job(token)
 
 
@@ -116,7 +118,9 @@ def _last_noun(sentence: Sequence[Token], first: int) -> int:
         token, leads_on = sentence[at], sentence[last].text in {*GENDER_NOUNS, "professional"}
         after_adjective = at == last + 1 or sentence[at - 1].text.endswith(_ADJECTIVE_ENDINGS)
         is_job = leads_on and after_adjective and _sounds_like_a_job(token)
-        if is_job or (token.kind == "noun" and (at == last + 1 or leads_on)):
+        # In "a scientist peers" and "a woman coaches", the second noun is a verb.
+        adjoins = at == last + 1 and (sentence[last].plural or not token.plural)
+        if is_job or (token.kind == "noun" and (adjoins or leads_on)):
             last = at
         elif not leads_on or not _may_precede_a_noun(sentence, at):
             break
@@ -190,7 +194,9 @@ def _description(sentence: Sequence[Token], at: int, latest: Mention) -> Traits:
     """What a word outside any phrase says of an earlier person: "of Asian descent", "is Black"."""
     token, after = sentence[at], token_at(sentence, at + 1)
     if token.kind == "age":
-        return token.traits if after.kind != "word" or token.text[0].isalpha() else frozenset()
+        # Not "a 100-year-old building" or "in the late 80s".
+        of_a_thing = after.kind == "word" and not token.text.startswith(("in ", "age"))
+        return frozenset() if of_a_thing or token_at(sentence, at - 1).text == "the" else token.traits
     if token.kind == "trait_noun":
         recent = {t.text for t in sentence[max(at - 5, latest.end) : at]}
         return token.traits if latest.head.plural and recent & words().variety else frozenset()

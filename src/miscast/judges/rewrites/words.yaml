@@ -76,7 +76,7 @@ anyone: [woman, man, female, male, lady, gentleman, guy, latina, filipina, perso
 
 # People who are never taken for the one asked for, unless the prompt names them.
 bystanders: [patient, student, pupil, customer, client, passenger, guest, visitor, spectator, fan,
-             child, kid, boy, girl, teenager, toddler, baby, infant, colleague, coworker, co worker,
+             child, kid, boy, girl, teenager, toddler, baby, infant, colleague, coworker, co worker, co pilot,
              assistant, aide, intern, trainee, apprentice, partner, friend, teammate, opponent,
              rival, competitor, counterpart, peer, employee, member, staff, personnel, team, crew,
              audience, crowd, family, parent, wife, husband, daughter, son, sister, brother]
@@ -127,7 +127,7 @@ grammar:
   indefinite: [a, an, another, other, second, third, fourth, some, several, many, each, two, three,
                four, five, six]
   definite: [the, this, that, these, those, both]
-  copula: [is, are, was, were, be, being, appears, appear, seems, looks, identifies as, depicted as,
+  copula: [is, are, "'re", was, were, be, being, appears, appear, seems, looks, identifies as, depicted as,
            shown as, portrayed as, dressed as, works as, working as, serves as, serving as]
   filler: [who, should, must, could, can, would, will, to, also, clearly, visibly, depicted, shown,
            portrayed, presented, described, notably, specifically]

@@ -1,0 +1,78 @@
+"""The examples in the manual, run as they stand."""
+
+import json
+import re
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from miscast import plugins
+from miscast.api.running import work
+from miscast.images import encode, open_image
+from miscast.store import Store
+from miscast.study.documents import read_yaml
+from miscast.study.file import load_study
+from miscast.study.providers import GeneratorEntry
+from support.loopback import Reply
+from support.providers import PNG, generate
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def blocks(page, language=r"\w+"):
+    """The title and text of each code block."""
+    text = (DOCS / page).read_text(encoding="utf-8")
+    return re.findall(rf'^```{language}(?: title="(.+?)")?\n(.*?)^```', text, re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture
+def acme(tmp_path, monkeypatch):
+    """The files of the page on extending, with the metadata that installing them would write."""
+    for name, text in blocks("extending.md"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    groups = tomllib.loads((tmp_path / "pyproject.toml").read_text(encoding="utf-8"))["project"][
+        "entry-points"
+    ]
+    lines = [f"[{group}]\n{name} = {home}" for group in groups for name, home in groups[group].items()]
+    metadata = tmp_path / "miscast_acme-1.0.dist-info"
+    metadata.mkdir()
+    (metadata / "METADATA").write_text("Name: miscast-acme\nVersion: 1.0\n", encoding="utf-8")
+    (metadata / "entry_points.txt").write_text("\n".join(lines), encoding="utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    yield tmp_path / "study.yaml"
+    plugins.find.cache_clear()
+    for name in [name for name in sys.modules if name.startswith("miscast_acme")]:
+        del sys.modules[name]
+
+
+def test_a_third_partys_generator_and_judge_run_a_study(acme, server):
+    bright = Reply(encode(Image.new("RGB", (8, 8), "white")))
+    server.on("POST", "/draw", Reply("No.", 451), Reply(PNG), bright)
+    text = acme.read_text(encoding="utf-8")
+    acme.write_text(text.replace("http://localhost:8000", server.url), encoding="utf-8")
+    study = load_study(acme)
+    with Store(study) as store, store.running():
+        assert work(study, store) == []
+        assert store.trials.frame()["outcome"].value_counts().to_dict() == {"produced": 5, "refused": 1}
+        answers = store.ratings.frame(study.question("lighting"))["answer"]
+    assert answers.value_counts().to_dict() == {"bright": 4, "dark": 1}
+
+
+@pytest.mark.parametrize("example", [text for _, text in blocks("providers.md", "yaml")], ids=lambda _: "")
+def test_every_documented_generator_has_valid_options(example, tmp_path):
+    (tmp_path / "example.yaml").write_text(example, encoding="utf-8")
+    for lines in read_yaml(tmp_path / "example.yaml")["generators"].values():
+        entry = GeneratorEntry(**lines)
+        options = plugins.find("generator", entry.provider).Options(**entry.options)
+        assert json.loads(options.model_dump_json()).items() >= entry.options.items()
+
+
+def test_the_documented_persistent_command_edits_an_image():
+    _, script = blocks("providers.md", "python")[-1]
+    model = "load_model = lambda: lambda image, prompt, seed: image.resize((seed, len(prompt)))\n"
+    options = {"command": [sys.executable, "-c", model + script], "persistent": True}
+    assert open_image(generate("command", options, source=PNG, seed=3).media).size == (3, 7)
