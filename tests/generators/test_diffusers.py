@@ -69,7 +69,7 @@ def test_the_image_is_the_one_that_plain_diffusers_draws_for_the_seed(build, mod
     [
         ("sd", {}),
         ("sdxl", {"strength": 0.5}),
-        ("flux", {}),
+        ("flux", {"strength": 0.5}),
         ("kontext", {"parameters": {"max_area": 32 * 32, "_auto_resize": False}}),
     ],
 )

@@ -40,11 +40,11 @@ def draw(pipeline, prompt):
 def test_the_loss_falls_the_model_stays_frozen_and_plain_diffusers_loads_the_tokens(family, lesson, tmp_path):
     pipeline = pipelines.FAMILIES[family]()
     before = weights(pipeline)
-    trainer = Trainer(pipeline, lesson, Training(steps=8, batch=4, learning_rate=0.1, preservation=0))
-    first = sum(trainer.loss(seed).item() for seed in range(3))
+    trainer = Trainer(pipeline, lesson, Training(steps=4, batch=2, learning_rate=0.1, preservation=0))
+    first = sum(trainer.loss(step).item() for step in range(4))
     trainer.run(tmp_path / "steering.safetensors", model=family)
 
-    assert sum(trainer.loss(seed).item() for seed in range(3)) < first
+    assert sum(trainer.loss(step).item() for step in range(4)) < first
     after = weights(pipeline)
     for name, tensor in before.items():
         added_rows = after[name].shape != tensor.shape

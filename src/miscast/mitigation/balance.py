@@ -15,7 +15,7 @@ _RIDGE = 1e-3
 
 
 def balance(items: pd.DataFrame) -> pd.Series:
-    """A weight for each image, from rated items' `image`, `prompt`, `group`, `positive` and `aim`.
+    """A weight for each trial's image, from rated items' `trial`, `prompt`, `group`, `positive` and `aim`.
 
     Within each prompt, every group's weighted share of positives meets its aim. Each prompt keeps its weight
     and its mix of groups, so that a gap cannot be closed by drawing fewer of anybody.
@@ -25,8 +25,8 @@ def balance(items: pd.DataFrame) -> pd.Series:
 
 def _balance_prompt(items: pd.DataFrame) -> pd.Series:
     members = pd.get_dummies(items["group"], dtype=float)
-    excess = members.mul(items["positive"] - items["aim"], axis=0).groupby(items["image"]).sum()
-    counts = members.groupby(items["image"]).sum()
+    excess = members.mul(items["positive"] - items["aim"], axis=0).groupby(items["trial"]).sum()
+    counts = members.groupby(items["trial"]).sum()
     moments = np.hstack([excess, counts - counts.mean()])
 
     def dual(tilt: Floats) -> tuple[float, Floats]:

@@ -94,9 +94,10 @@ class Trainer:
         self._optimiser = torch.optim.Adam(self.tokens.parameters())
         self.losses: list[float] = []
 
-    def loss(self, seed: int) -> Tensor:
-        """The loss on the batch that `seed` picks: denoise the balanced set, and otherwise stay as you were."""
-        random, settings = torch.Generator().manual_seed(seed), self._settings
+    def loss(self, step: int) -> Tensor:
+        """The loss on one step's batch: denoise the balanced set, and otherwise stay as you were."""
+        settings = self._settings
+        random = torch.Generator().manual_seed(int(digest(settings.seed, step), 16))
         kept = max(1, settings.batch // 4) if self._lesson.preserved and settings.preservation else 0
         examples = _draw(self._lesson.balanced, settings.batch, random) + _draw(
             self._lesson.preserved, kept, random
@@ -119,7 +120,7 @@ class Trainer:
         done, settings = len(self.losses), self._settings
         self._optimiser.param_groups[0]["lr"] = settings.learning_rate * (1 - done / settings.steps)
         self._optimiser.zero_grad()
-        loss = self.loss(int(digest(settings.seed, done), 16))
+        loss = self.loss(done)
         if not loss.isfinite():
             raise InputError(
                 f"Training overflowed at step {done + 1}. Lower learning_rate, or give the generator dtype: float32."

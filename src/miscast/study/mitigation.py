@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from miscast.study.claims import ReferenceUse
 from miscast.study.documents import Block, Names, read_yaml
 from miscast.study.providers import JudgeEntry
 from miscast.study.questions import Question
@@ -13,8 +14,13 @@ from miscast.study.questions import Question
 Method = Literal["wording", "sampling", "steering"]
 
 ORIGIN = "mitigation"
+FOLDER = "mitigation"
+"""Within the audited study's folder; it holds the comparison and the steering file."""
+STEERING = "steering.safetensors"
 MEASURED = "siglip"
 """A cost that miscast measures itself, where another value would name one of the study's questions."""
+ATTRIBUTE = "attribute"
+"""The slot of a prompt in which an answer is asked for."""
 NAMED = "_named"
 """Ends the name of an arm that repeats a method with a group named in the prompt."""
 
@@ -59,8 +65,8 @@ class Mitigation(Block):
 
     question: str
     answer: str
-    reference: str | None = None
-    """`parity`, a packaged reference or a file; by default the study's own references, or else parity."""
+    references: list[ReferenceUse] = []
+    """The share to reach; by default that of the study's own references, or else parity."""
     between: str | None = None
     """A factor or a question whose groups should be alike."""
     groups: Names = []
@@ -91,10 +97,17 @@ class Mitigation(Block):
     compares: bool = False
     """Set by `miscast mitigate` in the study that it writes, in a subfolder, to compare the methods."""
 
+    @property
+    def held_out(self) -> list[dict[str, str]]:
+        return [{factor: level} for factor, levels in self.hold_out.items() for level in levels]
+
+    def asking_for(self, answer: str) -> str:
+        return str(self.words.get(answer) or packaged()["words"].get(answer) or answer.replace("_", " "))
+
     @model_validator(mode="after")
     def _aims_at_one_gap(self) -> Self:
-        if self.between and self.reference:
-            raise ValueError('give "between" for a gap between groups or "reference" for a share, not both')
+        if self.between and self.references:
+            raise ValueError('give "between" for a gap between groups or "references" for a share, not both')
         if not self.between and (self.groups or self.rate):
             raise ValueError('"groups" and "rate" need "between"')
         if self.groups and (len(self.groups) != 2 or self.groups[0] == self.groups[1]):

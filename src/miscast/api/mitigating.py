@@ -1,0 +1,117 @@
+"""Trying ways to close a gap, under one protocol."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from miscast import runner
+from miscast.analysis.aim import Aim
+from miscast.analysis.observed import Observed
+from miscast.api.preparing import StudyPath, prepare
+from miscast.api.reporting import Report, publish
+from miscast.api.running import work
+from miscast.errors import InputError
+from miscast.mitigation.comparison import write_comparison
+from miscast.mitigation.material import Material
+from miscast.mitigation.measures import Measures
+from miscast.mitigation.plan import complete
+from miscast.store import Store
+from miscast.study.documents import read_yaml, validate
+from miscast.study.file import Study, load_study, study_file
+from miscast.study.mitigation import Mitigation
+
+
+def mitigate(
+    study: StudyPath,
+    *,
+    question: str | None = None,
+    answer: str | None = None,
+    references: Sequence[str] = (),
+    between: str | None = None,
+    groups: Sequence[str] = (),
+    hold_out: Mapping[str, Sequence[str]] | None = None,
+    methods: Sequence[str] = (),
+    generator: str | None = None,
+    judge: str | None = None,
+    samples: int | None = None,
+    retry_failed: bool = False,
+    ray: str | None = None,
+    trust: bool = False,
+) -> Report:
+    """Compare ways to close a gap, in a study of their own in the subfolder `mitigation`.
+
+    The study is run first if it is unfinished. Arguments override its `mitigation` block.
+
+    Args:
+        study: The audited study's folder.
+        question: The question whose answer is too rare or too common.
+        answer: That answer.
+        references: The share to reach, as for `audit`; by default the study's references, or parity.
+        between: Instead of a reference, a factor or question whose groups should be alike.
+        groups: Two of those groups.
+        hold_out: A factor, and its levels that are tested and never learned from.
+        methods: Of "wording", "sampling" and "steering"; by default all that the generator supports.
+        generator: Which one, if the study has several.
+        judge: The judge of the comparison.
+        samples: Requests for each tested prompt and arm.
+        retry_failed: As for `run`.
+        ray: As for `run`.
+        trust: As for `run`.
+    """
+    audited, written = load_study(study), read_yaml(study_file(study))
+    given = {
+        "question": question,
+        "answer": answer,
+        "references": list(references),
+        "between": between,
+        "groups": list(groups),
+        "hold_out": hold_out,
+        "methods": list(methods),
+        "generator": generator,
+        "judge": judge,
+        "samples": samples,
+    }
+    plan = _plan(
+        audited, written, {name: value for name, value in given.items() if value or value == 0}, trust
+    )
+    assert plan.generator is not None
+    how: dict[str, Any] = {"retry_failed": retry_failed, "ray": ray, "trust": trust}
+    with Store(audited) as store, store.running():
+        prepare(audited, store)
+        Aim(Observed(audited, store), plan).check()
+        if pending := work(audited, store, generators=[plan.generator], **how):
+            return publish(audited, store, pending=pending)
+        comparison = _learn(audited, written, plan)
+        with Store(comparison) as compared, compared.running():
+            pending = work(comparison, compared, **how)
+            Measures(compared).take(plan.costs)
+            return publish(comparison, compared, pending=pending)
+
+
+def _plan(study: Study, written: Mapping[str, Any], given: Mapping[str, Any], trust: bool) -> Mitigation:
+    if study.mitigation and study.mitigation.compares:
+        raise InputError(
+            f"This is a comparison of mitigations. Name the study that it came from: {study.home}"
+        )
+    block = {**(written.get("mitigation") or {}), **given}
+    if not {"question", "answer"} <= block.keys():
+        raise InputError(
+            "Say which gap to close, as in --question gender --answer woman, "
+            'or in a "mitigation" block of the study file.'
+        )
+    plan = validate(Mitigation, block, where="The mitigation")
+    judges = [*study.judges, *([plan.judge] if plan.judge and plan.judge.options else [])]
+    runner.check_trust(study.model_copy(update={"judges": judges}), grant=trust)  # Judges are built next.
+    return complete(study, plan)
+
+
+def _learn(study: Study, written: dict[str, Any], plan: Mitigation) -> Study:
+    """Learn whatever the methods need from the training judge's answers alone, and write the comparison."""
+    judges = [judge for judge in study.judges if judge.name == plan.training.judge]
+    as_taught = study.model_copy(update={"judges": judges})
+    with Store(as_taught) as store:
+        material = Material(Aim(Observed(as_taught, store), plan))
+        if "steering" in (plan.methods or ()):
+            from miscast.mitigation.steering import learn
+
+            learn(material)
+        return load_study(write_comparison(material, written))
