@@ -10,34 +10,31 @@ from miscast.stats import Estimate, Test, Verdict
 from miscast.study.claims import Group, group_name
 from miscast.study.vocabulary import Basis
 
-COLUMNS = (
-    *(
-        "kind",
-        "question",
-        "answer",
-        "group",
-        "versus",
-        "basis",
-        "n",
-        "estimate",
-        "low",
-        "high",
-        "p",
-        "verdict",
-    ),
-    *(
-        "method",
-        "note",
-        "p_adjusted",
-        "level",
-        "lead",
-        "declared",
-        "across",
-        "rater",
-        "versus_value",
-        "truth",
-    ),
-)
+COLUMNS = [
+    "kind",
+    "question",
+    "answer",
+    "group",
+    "versus",
+    "basis",
+    "n",
+    "estimate",
+    "low",
+    "high",
+    "p",
+    "verdict",
+    "method",
+    "note",
+    "p_adjusted",
+    "level",
+    "lead",
+    "declared",
+    "across",
+    "rater",
+    "versus_value",
+    "truth",
+    "df",
+]
 """`findings.csv`. Programs read it, so columns are only ever added, at the end."""
 
 
