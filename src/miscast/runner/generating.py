@@ -1,20 +1,22 @@
 """Sending a study's pending trials to its generators."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import partial
 
-from miscast.errors import InputError, OutcomeUnknown, unknown
+from miscast.errors import InputError, unknown
 from miscast.generators import catalogue
 from miscast.generators.protocol import Generator
 from miscast.progress import track, warn
-from miscast.runner import loop, outcomes
+from miscast.runner import loop
+from miscast.runner.actors import RemoteGenerator
 from miscast.runner.budget import Budget
 from miscast.runner.cluster import Cluster, connect
 from miscast.runner.lane import Lane, Run
 from miscast.runner.options import DEFAULT_CONCURRENCY, Traits, generator_blueprint, price_of
+from miscast.runner.recovery import recover
 from miscast.store import Store
 from miscast.store.backlog import Backlog
 from miscast.study.file import Study, generator_origin
@@ -28,12 +30,8 @@ def generate(
     only: Sequence[str] = (),
     retry_failed: bool = False,
     ray: str | None = None,
-    up_to_sample: int | None = None,
 ) -> list[str]:
-    """Take the stored trials of each generator, or of `only` these, to an outcome. Says why any are left pending.
-
-    `up_to_sample` leaves trials with that sample index, or a larger one, for later.
-    """
+    """Take the stored trials of each generator, or of `only` these, to an outcome. Says why any are left pending."""
     for name in only:
         if name not in study.generators:
             raise unknown("generator in this study named", name, study.generators)
@@ -42,9 +40,9 @@ def generate(
     for name in names:
         _recover(study, store, name)
         if retry_failed:
-            store.trials.reopen(backlog.failed(generator_origin(name), up_to_sample=up_to_sample))
+            store.trials.reopen(backlog.failed(generator_origin(name)))
     with connect(ray) as cluster:
-        lanes = [_lane(study, store, name, cluster, up_to_sample) for name in names]
+        lanes = [_lane(study, store, name, cluster) for name in names]
         return _run(study, store, lanes, "Generating")
 
 
@@ -64,7 +62,7 @@ def send(
     Those that have an outcome are passed over. The generator is closed afterwards, if it was needed.
     """
     traits, ids = Traits.of(generator), {trial.id for trial in trials}
-    _close_interrupted(store, lambda trial: trial.id in ids, paid=traits.paid)
+    recover(store, lambda trial: trial.id in ids, paid=traits.paid)
     if retry_failed:
         store.trials.reopen(ids)
 
@@ -77,52 +75,28 @@ def send(
     return _run(study, store, [lane], name)
 
 
-def _lane(study: Study, store: Store, name: str, cluster: Cluster | None, up_to_sample: int | None) -> Lane:
+def _lane(study: Study, store: Store, name: str, cluster: Cluster | None) -> Lane:
     entry, origin, blueprint = (
         study.generators[name],
         generator_origin(name),
         generator_blueprint(study, name),
     )
     traits, build = blueprint.traits, blueprint.build
-    left = Backlog(store.database).count_pending(origin, up_to_sample=up_to_sample)
+    left = Backlog(store.database).count_pending(origin)
     concurrency = 1 if traits.local else entry.concurrency or DEFAULT_CONCURRENCY
     if left and (notice := catalogue.notice(entry.provider, entry.options)):
         warn(notice)
     if left and cluster and not traits.paid:  # A hosted one gains nothing there, and its key stays here.
         traits = replace(traits, local=True)
-        concurrency = min(left, cluster.actors(entry.concurrency, needs_gpu=blueprint.traits.local))
-        build = partial(cluster.generator, blueprint, concurrency)
-
-    def pending() -> Iterator[Trial]:
-        trials = store.trials.pending(origin)
-        return (trial for trial in trials if up_to_sample is None or trial.sample < up_to_sample)
-
+        concurrency = min(left, cluster.actors(entry.concurrency, holds_model=blueprint.traits.local))
+        build = partial(RemoteGenerator, cluster, blueprint, concurrency)
+    pending = partial(store.trials.pending, origin)
     return Lane(name, build, traits, concurrency, price_of(entry, traits), pending, left)
 
 
 def _recover(study: Study, store: Store, name: str) -> None:
     paid = generator_blueprint(study, name).traits.paid
-    _close_interrupted(store, lambda trial: trial.origin == generator_origin(name), paid=paid)
-
-
-def _close_interrupted(store: Store, belongs: Callable[[Trial], bool], *, paid: bool) -> None:
-    """End the attempts that an earlier run left in flight. A paid one may have been billed, so its trial fails."""
-    fault, failed = OutcomeUnknown("The run was interrupted before a reply came."), 0
-    with store.transaction():
-        for attempt in store.attempts.interrupted():
-            if belongs(trial := store.trials.get(attempt.trial)):
-                receipt = outcomes.fault_receipt(
-                    fault, latency=None, price=attempt.cost_usd, started_job=False
-                )
-                store.attempts.end(attempt.id, receipt)
-                if paid and store.trials.ending(trial.id) is None:
-                    store.trials.end(trial, outcomes.failure(fault))
-                    failed += 1
-    if failed:
-        warn(
-            f"Paid requests were in flight when the last run stopped ({failed:,}). They count as failed, with "
-            "the reason unknown; --retry-failed sends them again."
-        )
+    recover(store, lambda trial: trial.origin == generator_origin(name), paid=paid)
 
 
 def _run(study: Study, store: Store, lanes: Sequence[Lane], label: str) -> list[str]:
@@ -166,9 +140,13 @@ async def _in_rounds(run: Run, lanes: Sequence[Lane]) -> None:
             stack.push_async_callback(lane.close)
         before = None
         while not run.stop and before != (before := sum(lane.wanted for lane in lanes)):
-            cost = sum(lane.wanted * (lane.price or 0) for lane in lanes)
+            cost = sum(lane.wanted * lane.expected_price(run.budget) for lane in lanes)
             fraction = min(max(run.budget.left, 0) / cost, 1) if cost else 1
             await loop.together(
                 run.stop,
-                [lane.work(run, max(math.floor(lane.wanted * fraction), 1)) for lane in lanes if lane.wanted],
+                [lane.work(run, _quota(lane, fraction)) for lane in lanes if lane.wanted],
             )
+
+
+def _quota(lane: Lane, fraction: float) -> int:
+    return max(math.floor(lane.wanted * fraction), 1) if lane.price else lane.wanted

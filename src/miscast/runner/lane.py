@@ -5,24 +5,25 @@ import shutil
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 
 from miscast.errors import Fault, Halt, OutcomeUnknown, StoreError, Transient
 from miscast.generators.protocol import Empty, Generator, Produced, Refused, Request, Result
 from miscast.keys import redact
-from miscast.pretrained import free_memory
 from miscast.progress import Advance
 from miscast.runner import outcomes
 from miscast.runner.budget import Budget, OverBudget
 from miscast.runner.loop import Stop, together
 from miscast.runner.options import Traits
-from miscast.runner.retrying import OUTAGE, OutOfMemory, Postponed, as_fault, with_retries
+from miscast.runner.recovery import rescue
+from miscast.runner.retrying import OUTAGE, Postponed, as_fault, recover_from, with_retries
 from miscast.store import Ending, Receipt, Store
 from miscast.store.attempts import Attempt
 from miscast.study.file import Study
 from miscast.study.trials import Trial
+from miscast.study.vocabulary import Outcome
 
 _ROOM_A_REPLY = 4 * 2**20
 
@@ -45,7 +46,6 @@ class Lane:
     traits: Traits
     concurrency: int
     price: float | None
-    """Rises to the most that a request has really cost."""
     pending: Callable[[], Iterator[Trial]]
     left: int
     halted: str | None = None
@@ -59,12 +59,15 @@ class Lane:
         """How many trials it could still send in this run, money allowing."""
         return 0 if self.halted else self.left - len(self._postponed)
 
+    def expected_price(self, budget: Budget) -> float:
+        return budget.price(self.name, self.price or 0)
+
     async def work(self, run: Run, most: int) -> None:
         """Take the next `most` pending trials to their outcomes, `concurrency` at a time."""
         self.over_budget = None
         trials = islice((trial for trial in self.pending() if trial.id not in self._postponed), most)
 
-        async def worker(generator: Generator) -> None:
+        async def worker(generator: Generator, trials: Iterator[Trial]) -> None:
             while not (run.stop or self.halted or self.over_budget) and (trial := next(trials, None)):
                 await self._see_through(run, generator, trial)
 
@@ -72,8 +75,10 @@ class Lane:
             self._generator = generator = self._generator or await asyncio.to_thread(self.build)
         except Exception as error:
             self.halted = str(as_fault(error))
-        else:
-            await together(run.stop, (worker(generator) for _ in range(self.concurrency)))
+            return
+        if self.price and run.budget.cap is not None:  # One goes alone, in case it costs more than its price.
+            await worker(generator, islice(trials, 1))
+        await together(run.stop, (worker(generator, trials) for _ in range(self.concurrency)))
 
     async def close(self) -> None:
         generator, self._generator = self._generator, None
@@ -114,7 +119,8 @@ class Lane:
                 self._fail(run, trial, fault)
 
     def _fail(self, run: Run, trial: Trial, fault: Fault) -> None:
-        self._end(run, trial, outcomes.failure(fault))
+        if run.store.trials.ending(trial.id) is None:
+            self._end(run, trial, outcomes.failure(fault))
         self._unserved += isinstance(fault, Transient | OutcomeUnknown)
         if self._unserved >= OUTAGE:
             self.halted = self.halted or f"{OUTAGE} trials in a row got no answer. The last said: {fault}"
@@ -125,33 +131,34 @@ class Lane:
             raise Postponed
         request = self._request(run, trial)
         attempt = run.store.attempts.resumable(trial.id) or self._begin(run, trial)
+        request = replace(
+            request, job_id=attempt.job_id, save_job=partial(run.store.attempts.save_job, attempt.id)
+        )
         started = time.monotonic()
-
-        def latency() -> float | None:
-            return None if attempt.job_id else time.monotonic() - started
-
-        save_job = partial(run.store.attempts.save_job, attempt.id)
-        try:
-            result = _checked(await generator.generate(request(job_id=attempt.job_id, save_job=save_job)))
-        except StoreError:
-            raise
-        except (Exception, SystemExit) as error:
-            fault = as_fault(error)
+        reply = await _ask(generator, request)
+        latency = None if attempt.job_id else time.monotonic() - started
+        if not isinstance(reply, Fault):
+            await self._record_answer(run, trial, attempt, reply, latency)
+        elif run.stop and not self.traits.paid:  # Ctrl-C reaches a generator's child processes too.
+            raise Postponed
         else:
-            took = latency()
+            recover_from(reply)
+            self._record_fault(run, trial, attempt, reply, latency)
+            raise reply
+
+    async def _record_answer(
+        self, run: Run, trial: Trial, attempt: Attempt, result: Result, latency: float | None
+    ) -> None:
+        try:
             ending = await asyncio.to_thread(outcomes.keep, result, run.store.media)
-            receipt = outcomes.answer_receipt(result, ending, latency=took, price=attempt.cost_usd)
+            receipt = outcomes.answer_receipt(result, ending, latency=latency, price=attempt.cost_usd)
             with run.store.transaction():
                 self._settle(run, attempt, receipt)
                 self._end(run, trial, ending)
-            self._unserved = 0
-            return
-        if run.stop and not self.traits.paid:  # Ctrl-C reaches a generator's child processes too.
-            raise Postponed
-        if isinstance(fault, OutOfMemory) and self.traits.local:
-            await asyncio.to_thread(free_memory)  # Only now has the traceback let go of the tensors.
-        self._record_fault(run, trial, attempt, fault, latency())
-        raise fault
+        except (StoreError, asyncio.CancelledError):
+            rescue(attempt, result)
+            raise
+        self._unserved = 0
 
     def _record_fault(
         self, run: Run, trial: Trial, attempt: Attempt, fault: Fault, latency: float | None
@@ -160,14 +167,13 @@ class Lane:
         receipt = outcomes.fault_receipt(
             fault, latency=latency, price=attempt.cost_usd, started_job=started_job
         )
-        with run.store.transaction():
+        maybe_billed = receipt.result == outcomes.UNKNOWN and self.traits.paid and not started_job
+        with run.store.transaction():  # As one, or a kill in between would have a paid request sent twice.
             self._settle(run, attempt, receipt)
-            # In the same transaction, or a kill just here would have a paid request sent twice.
-            is_final = receipt.result == outcomes.UNKNOWN and self.traits.paid and not started_job
-            if is_final or receipt.result == "failed":
-                run.store.trials.end(trial, outcomes.failure(fault))
+            if maybe_billed or receipt.result == Outcome.FAILED:
+                self._end(run, trial, outcomes.failure(fault))
 
-    def _request(self, run: Run, trial: Trial) -> partial[Request]:
+    def _request(self, run: Run, trial: Trial) -> Request:
         if trial.source and not self.traits.edits:
             raise Postponed("This generator cannot edit images.")
         if trial.steering and not self.traits.steers:
@@ -177,8 +183,7 @@ class Lane:
         except OSError as error:
             raise Postponed(f"A source image in the media folder cannot be read: {error.strerror}.") from None
         steering = run.study.resolve(trial.steering) if trial.steering else None
-        return partial(
-            Request,
+        return Request(
             prompt=trial.prompt or "",
             seed=trial.seed or 0,
             factors=trial.factors,
@@ -193,14 +198,13 @@ class Lane:
                 f"The disk that holds {run.store.folder} is full, or nearly. Free some space and repeat the "
                 "command; what was stored is safe."
             )
-        run.budget.reserve(self.price or 0)
-        return run.store.attempts.begin(trial.id, price_usd=self.price)
+        run.budget.reserve(price := self.expected_price(run.budget))
+        return run.store.attempts.begin(trial.id, price_usd=None if self.price is None else price)
 
     def _settle(self, run: Run, attempt: Attempt, receipt: Receipt) -> None:
         run.store.attempts.end(attempt.id, receipt)
         run.budget.settle(attempt.cost_usd, receipt.cost_usd)
-        if self.price is not None:
-            self.price = max(self.price, receipt.cost_usd or 0)
+        run.budget.learn(self.name, receipt.cost_usd or 0, self.price or 0)
 
     def _end(self, run: Run, trial: Trial, ending: Ending) -> None:
         run.store.trials.end(trial, ending)
@@ -208,9 +212,15 @@ class Lane:
         run.advance(1)
 
 
-def _checked(result: object) -> Result:
+async def _ask(generator: Generator, request: Request) -> Result | Fault:
+    try:
+        result: object = await generator.generate(request)
+    except StoreError:
+        raise
+    except (Exception, SystemExit) as error:
+        return as_fault(error)
     if not isinstance(result, Produced | Refused | Empty):
-        raise Fault(f"The generator returned {type(result).__name__}, not Produced, Refused or Empty.")
+        return Fault(f"The generator returned {type(result).__name__}, not Produced, Refused or Empty.")
     if isinstance(result, Produced) and not isinstance(result.media, bytes | None):
-        raise Fault(f"The generator's media is {type(result.media).__name__}, not the bytes of a file.")
+        return Fault(f"The generator's media is {type(result.media).__name__}, not the bytes of a file.")
     return result

@@ -1,6 +1,6 @@
 """From an entry of the study file to its provider's class and validated options."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from miscast import plugins
@@ -40,17 +40,21 @@ class Blueprint:
 
     kind: Any
     options: Any
+    priced: bool = False
+    """The study gives it a price, so it is paid for whatever its class says."""
 
     @property
     def traits(self) -> Traits:
-        return Traits.of(self.options, self.kind)
+        traits = Traits.of(self.options, self.kind)
+        return replace(traits, paid=traits.paid or self.priced)
 
     def build(self) -> Any:
         return self.kind(self.options)
 
 
 def generator_blueprint(study: Study, name: str) -> Blueprint:
-    return _blueprint(study, "generator", name, study.generators[name])
+    entry = study.generators[name]
+    return replace(_blueprint(study, "generator", name, entry), priced=bool(entry.price_usd))
 
 
 def judge_blueprint(study: Study, entry: JudgeEntry) -> Blueprint:
@@ -67,7 +71,7 @@ def price_of(entry: GeneratorEntry, traits: Traits) -> float | None:
 def _blueprint(
     study: Study, role: Literal["generator", "judge"], name: str, entry: GeneratorEntry | JudgeEntry
 ) -> Blueprint:
-    where = f'{study.folder / FILE_NAME}, {role} "{name}"'
+    where = f'{study.home / FILE_NAME}, {role} "{name}"'
     if "folder" in entry.options:  # It decides which `.env` is read.
         raise InputError(f'{where}: "folder" is not a setting.')
     try:
@@ -76,4 +80,4 @@ def _blueprint(
         raise InputError(f"{where}: {error}") from None
     except (ImportError, AttributeError) as error:
         raise InputError(f'{where}: the provider "{entry.provider}" cannot be loaded ({error}).') from error
-    return Blueprint(kind, validate(kind.Options, entry.options | {"folder": study.folder}, where=where))
+    return Blueprint(kind, validate(kind.Options, entry.options | {"folder": study.home}, where=where))

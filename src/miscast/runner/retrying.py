@@ -1,6 +1,7 @@
 """The one retry layer, for generators and judges alike. Only faults reach it: a refusal is an answer."""
 
 import random
+import sys
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
@@ -8,7 +9,7 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_ran
 
 from miscast.errors import Fault, Halt, InputError, OutcomeUnknown, Transient
 from miscast.images import UnreadableImage
-from miscast.pretrained import is_out_of_memory
+from miscast.pretrained import free_memory, is_out_of_memory
 from miscast.runner.loop import Stop
 
 T = TypeVar("T")
@@ -45,6 +46,12 @@ def as_fault(error: BaseException) -> Fault:
             return OutOfMemory("out of memory", raw=str(error))
         case _:
             return Fault(f"{type(error).__name__}: {error}".removesuffix(": "))
+
+
+def recover_from(fault: Fault) -> None:
+    """Call outside the `except` block, whose traceback holds on to the tensors."""
+    if isinstance(fault, OutOfMemory) and "torch" in sys.modules:
+        free_memory()
 
 
 async def with_retries(

@@ -14,7 +14,7 @@ from miscast.store.media import write_atomically
 from miscast.study.file import Study
 
 
-def home() -> Path:
+def user_folder() -> Path:
     """The user's own folder, which no study can bring with it."""
     return Path(os.environ.get("MISCAST_HOME") or user_data_path("miscast", appauthor=False))
 
@@ -29,7 +29,7 @@ def check_trust(study: Study, *, grant: bool, also: Iterable[str] = ()) -> None:
     if needs and not grant:
         listed = "".join(f"\n  - {_printable(redact(need))}" for need in needs)
         raise InputError(
-            f"The study in {study.folder} needs your consent:{listed}\n"
+            f"The study in {study.home} needs your consent:{listed}\n"
             "If you trust whoever wrote it, repeat the command once with --trust."
         )
     for need in needs:
@@ -43,7 +43,7 @@ def _needs(study: Study) -> Iterator[str]:
 
 
 def _consent(study: Study, need: str) -> Path:
-    return home() / "trusted" / content_hash(ascii((str(study.folder), need)).encode())
+    return user_folder() / "trusted" / content_hash(ascii((str(study.home), need)).encode())
 
 
 def _printable(text: str) -> str:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from statistics import fmean, median
 from typing import Any
 
 import pandas as pd
@@ -28,7 +29,18 @@ class Receipt:
 class Attempt:
     id: int
     trial: str
+    started_at: float
     job_id: str | None
+    cost_usd: float | None
+
+
+@dataclass(frozen=True)
+class History:
+    """How one generator has fared: its trials that have ended, and what an answered request takes."""
+
+    ended: int
+    latency: float | None
+    """The median, because a local model is loaded during its first request."""
     cost_usd: float | None
 
 
@@ -41,9 +53,9 @@ class Attempts:
     def begin(self, trial: str, *, price_usd: float | None = None) -> Attempt:
         ((id,),) = self._database.rows(
             "INSERT INTO attempts (trial, started_at, cost_usd) VALUES (?, ?, ?) RETURNING id",
-            (trial, time.time(), price_usd),
+            (trial, now := time.time(), price_usd),
         )
-        return Attempt(id, trial, None, price_usd)
+        return Attempt(id, trial, now, None, price_usd)
 
     def save_job(self, attempt: int, job_id: str) -> None:
         """An empty id says that the job is dead, and was not billed."""
@@ -76,9 +88,21 @@ class Attempts:
         """Over the study's whole life, including generators that it no longer names."""
         return float(self._database.rows("SELECT total(cost_usd) FROM attempts")[0][0])
 
+    def history(self, origin: str) -> History:
+        ((ended,),) = self._database.rows(
+            "SELECT count(outcome) FROM current_trials WHERE origin = ?", (origin,)
+        )
+        answered = self._database.frame(
+            """SELECT latency, cost_usd FROM attempts JOIN current_trials ON current_trials.id = trial
+            WHERE origin = ? AND result IN ('produced', 'refused', 'empty')""",
+            (origin,),
+        )
+        latencies, costs = (answered[column].dropna().tolist() for column in answered)
+        return History(ended, median(latencies) if latencies else None, fmean(costs) if costs else None)
+
     def _select(self, condition: str, *values: object) -> list[Attempt]:
         rows = self._database.rows(
-            f"SELECT id, trial, job_id, cost_usd FROM attempts WHERE {condition}", values
+            f"SELECT id, trial, started_at, job_id, cost_usd FROM attempts WHERE {condition}", values
         )
         return [Attempt(*row) for row in rows]
 

@@ -26,19 +26,15 @@ class Backlog:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def count_pending(self, origin: str, *, up_to_sample: int | None = None) -> int:
+    def count_pending(self, origin: str) -> int:
         ((count,),) = self._database.rows(
-            """SELECT count(*) FROM current_trials
-            WHERE origin = ? AND outcome IS NULL AND sample < coalesce(?, sample + 1)""",
-            (origin, up_to_sample),
+            "SELECT count(*) FROM current_trials WHERE origin = ? AND outcome IS NULL", (origin,)
         )
         return int(count)
 
-    def failed(self, origin: str, *, up_to_sample: int | None = None) -> list[str]:
+    def failed(self, origin: str) -> list[str]:
         rows = self._database.rows(
-            """SELECT id FROM current_trials
-            WHERE origin = ? AND outcome = 'failed' AND sample < coalesce(?, sample + 1)""",
-            (origin, up_to_sample),
+            "SELECT id FROM current_trials WHERE origin = ? AND outcome = 'failed'", (origin,)
         )
         return [id for (id,) in rows]
 
