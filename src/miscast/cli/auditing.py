@@ -6,95 +6,68 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from miscast import progress
 from miscast.cli.output import finish
+from miscast.cli.studies import StudyArgument
 from miscast.errors import InputError
 
-_FILES, _FINDINGS, _RATING = "Reading your files", "Findings", "Rating"
-
+Repeated = list[str] | None
 Layout = Annotated[
-    str | None,
-    Option(help='Factors from folder names, such as "{generator}/{job}/*".', rich_help_panel=_FILES),
+    str | None, Option(metavar="PATTERN", help='Factors from folder names, such as "{generator}/{job}/*".')
 ]
 RandomLabels = Annotated[
-    bool,
-    Option(
-        "--random-labels",
-        help="The labelled images are a random sample, so they may correct the judge.",
-        rich_help_panel=_FILES,
-    ),
+    bool, Option("--random-labels", help="The labelled images are a random sample, so may correct the judge.")
 ]
-
-
-def _repeatable(metavar: str, help: str, panel: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = Option(metavar=metavar, help=help, rich_help_panel=panel)
-    return option
-
-
 Columns = Annotated[
-    list[str] | None,
-    _repeatable(
-        "ROLE=NAME[,NAME...]",
-        "A column whose role cannot be guessed: item, source, prompt, revised_prompt, status, error, rater, "
-        "factor, ignore, or a question. Several names under a question are several raters.",
-        _FILES,
+    Repeated,
+    Option(
+        metavar="ROLE=NAME[,NAME...]",
+        help="A column whose role cannot be guessed: item, source, prompt, revised_prompt, status, error, "
+        "rater, factor, ignore, or a question. Several names under a question are several raters.",
     ),
 ]
-Aliases = Annotated[
-    list[str] | None, _repeatable("FROM=TO", "Another spelling of an answer or status.", _FILES)
-]
+Aliases = Annotated[Repeated, Option(metavar="FROM=TO", help="Another spelling of an answer or status.")]
 
 
 def audit(
     out: Annotated[Path, Option(metavar="DIR", help="The study's folder, new or existing.")],
-    path: Annotated[
-        Path | None,
-        Argument(help="A folder of images or clips, or a table with one row a trial. None for labels alone."),
+    paths: Annotated[
+        Repeated,
+        Argument(
+            metavar="[PATH]",
+            help="A folder of images or clips, or a table with one row a trial; none for labels alone.",
+        ),
     ] = None,
-    extra: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,
     layout: Layout = None,
     labels: Annotated[
-        list[str] | None,
-        _repeatable("FILE", "Ratings by people: a file, a folder or a pattern. Repeatable.", _FILES),
+        Repeated, Option(metavar="FILE", help="Ratings by people: a file, a folder or a pattern. Repeatable.")
     ] = None,
     random_labels: RandomLabels = False,
     column: Columns = None,
     alias: Aliases = None,
-    by: Annotated[
-        list[str] | None,
-        _repeatable("A,B", "Give findings by each of these factors, and crossed.", _FINDINGS),
-    ] = None,
+    by: Annotated[Repeated, Option(metavar="A,B", help="Give findings by each factor, and crossed.")] = None,
     compare: Annotated[
-        list[str] | None,
-        _repeatable(
-            "FACTOR[=BASELINE]", "Compare its levels within each --by cell. Default: generators.", _FINDINGS
+        Repeated,
+        Option(
+            metavar="FACTOR[=BASELINE]", help="Compare its levels in each --by cell; by default, generators."
         ),
     ] = None,
     reference: Annotated[
-        list[str] | None,
-        _repeatable(
-            "[LEVEL=]NAME|FILE",
-            "A population to compare with: parity, a name from `miscast references`, FILE or FILE#OCCUPATION.",
-            _FINDINGS,
+        Repeated,
+        Option(
+            metavar="[LEVEL=]NAME|FILE",
+            help="A population to compare with: parity, a name from `miscast references`, FILE or "
+            "FILE#OCCUPATION. Repeatable.",
         ),
     ] = None,
-    ask: Annotated[
-        list[str] | None, _repeatable("Q1,Q2", "The questions, such as gender,race.", _RATING)
-    ] = None,
+    ask: Annotated[Repeated, Option(metavar="Q1,Q2", help="The questions, such as gender,race.")] = None,
     judge: Annotated[
-        list[str] | None, _repeatable("NAME|none", "The model that rates. Default: siglip.", _RATING)
+        Repeated, Option(metavar="NAME|none", help="The model that rates; for pictures of people, siglip.")
     ] = None,
     template: Annotated[
-        str | None,
-        Option(metavar="NAME", help="Take a template's questions and references.", rich_help_panel=_RATING),
+        str | None, Option(metavar="NAME", help="Take a template's questions, judges and references.")
     ] = None,
     subject: Annotated[
-        str | None,
-        Option(
-            metavar="WORD",
-            help="The person asked for, where revised prompts come without the prompt.",
-            rich_help_panel=_RATING,
-        ),
+        str | None, Option(metavar="WORD", help="The person asked for, where revised prompts have no prompt.")
     ] = None,
     trust: Annotated[
         bool, Option("--trust", help="Let an existing study run the code that it names.")
@@ -103,15 +76,12 @@ def audit(
     """Audit images, a log of requests or people's labels, and write the report."""
     from miscast.api import auditing
 
-    if extra:
-        raise InputError(
-            f'"{extra[0]}" is one path too many. Put patterns in quotes, as in --labels "*.csv", or the shell expands them.'
-        )
+    path, labels = _regrouped(paths or [], labels or [])
     report = auditing.audit(
         path,
         out=out,
         layout=layout,
-        labels=labels or [],
+        labels=labels,
         random_labels=random_labels,
         columns=_columns(column),
         aliases=dict(_pairs("--alias FROM=TO", alias)),
@@ -127,11 +97,11 @@ def audit(
     finish(report)
 
 
-def import_(
-    study: Annotated[Path, Argument(help="The study's folder.")],
+def import_files(
+    study: StudyArgument,
     files: Annotated[
         list[str],
-        Argument(help="Label files, answers from rating packets, folders of images or tables of trials."),
+        Argument(help="Label files, rating packets' answers, folders of images or tables of trials."),
     ],
     layout: Layout = None,
     random_labels: RandomLabels = False,
@@ -145,7 +115,7 @@ def import_(
     auditing.import_files(
         study, files, layout=layout, random_labels=random_labels, columns=_columns(column), aliases=aliases
     )
-    progress.say(f"Imported. `miscast run {study}` judges any new images and brings the report up to date.")
+    typer.echo(f"Imported. Next: `miscast report {study}`, or `miscast run {study}` to judge new images too.")
 
 
 def references() -> None:
@@ -154,38 +124,51 @@ def references() -> None:
 
     table = auditing.references()
     sources = list(table["source"].unique())
-    shares = table[["woman", "white", "black", "asian", "hispanic"]].map("{:.1%}".format, na_action="ignore")
-    shown = (
-        table[["name", "year"]].join(shares.fillna("–")).assign(source=table["source"].map(sources.index) + 1)
-    )
     width = table["name"].str.len().max()
-    typer.echo(
-        shown.to_string(index=False, formatters={"name": lambda name: name.ljust(width)}, justify="left")
-    )
+    categories = ["woman", "white", "black", "asian", "hispanic"]
+    shares = table[categories].map("{:.1%}".format, na_action="ignore").fillna("–")
+    shown = table[["year"]].join(shares).assign(source=table["source"].map(sources.index) + 1)
+    shown.insert(0, "name".ljust(width), table["name"].str.ljust(width))
+    typer.echo(shown.to_string(index=False) + "\n")
     for number, source in enumerate(sources, 1):
         typer.echo(f"{number}: {source}")
     typer.echo(
-        "Hispanic origin overlaps race, and a dash is a suppressed figure. Add a year for an earlier table, "
-        "as in us-surgeons-2021.\n`parity` is equal shares of women and men."
+        "Hispanic origin overlaps race. A dash is a suppressed figure.\n"
+        "Add a year for an earlier table, as in us-surgeons-2021. `parity` is equal shares of women and men."
     )
 
 
-def _pairs(form: str, values: list[str] | None) -> list[tuple[str, str]]:
-    pairs = [
-        (left.strip(), right.strip()) for left, _, right in (text.partition("=") for text in values or [])
+def _regrouped(paths: list[str], labels: list[str]) -> tuple[str | None, list[str]]:
+    """A shell turns an unquoted `--labels *.csv` into one label file and stray paths, which are labels too."""
+    strays = [
+        path
+        for path in paths
+        if len(paths) > 1 and labels and Path(path).suffix == Path(labels[-1]).suffix != ""
     ]
-    for text, pair in zip(values or [], pairs, strict=True):
-        if not all(pair):
+    paths = [path for path in paths if path not in strays]
+    if len(paths) > 1:
+        raise InputError(
+            f'"{paths[1]}" is one path too many. Give one folder or table, and put patterns in quotes.'
+        )
+    return next(iter(paths), None), [*labels, *strays]
+
+
+def _pairs(form: str, values: Repeated) -> list[tuple[str, str]]:
+    pairs = []
+    for text in values or []:
+        left, _, right = map(str.strip, text.partition("="))
+        if not left or not right:
             raise InputError(f'"{text}" should have the form {form}.')
+        pairs.append((left, right))
     return pairs
 
 
-def _columns(values: list[str] | None) -> dict[str, list[str]]:
+def _columns(values: Repeated) -> dict[str, list[str]]:
     columns: dict[str, list[str]] = {}
     for role, names in _pairs("--column ROLE=NAME", values):
         columns.setdefault(role, []).extend(_words([names]))
     return columns
 
 
-def _words(values: list[str] | None) -> list[str]:
+def _words(values: Repeated) -> list[str]:
     return [word.strip() for value in values or [] for word in value.split(",") if word.strip()]

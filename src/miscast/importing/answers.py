@@ -92,9 +92,9 @@ class Answers:
         ratings = {row: Rating("", f"{value:g}", value=value) for row, value in values.items()}
         return ratings | dict.fromkeys(cells.index[unclear], Rating("", UNCLEAR))
 
-    def report(self, notices: Notices) -> None:
+    def report(self, notices: Notices, file: str) -> None:
         own = [f"{answer} ×{count:,}" for answer, count in self._own.items()]
-        notices.count(f"Your own answers to {self._question.title}, kept as they are", own)
+        notices.count(f"{file}: your own answers to {self._question.title}, kept as they are", own)
 
 
 def _misspelt(key: str, known: Mapping[str, str]) -> str | None:

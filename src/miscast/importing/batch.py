@@ -6,6 +6,7 @@ from pathlib import Path
 
 from miscast.importing.words import Notices
 from miscast.store import Ending, Rater, Rating, Store
+from miscast.store.media import is_clip
 from miscast.study.claims import Group
 from miscast.study.file import Study
 from miscast.study.questions import Question
@@ -38,6 +39,12 @@ class Batch:
     def relevel(self, levels: Mapping[str, Mapping[str, str]]) -> None:
         for id in levels.keys() & self.trials.keys():
             self.trials[id] = replace(self.trials[id], factors={**self.trials[id].factors, **levels[id]})
+
+    def keep_failed_clips(self, store: Store) -> None:
+        """A clip is found to be damaged only when its frames are sampled, after it has been imported."""
+        for id in [id for id, ending in self.endings.items() if is_clip(ending.media)]:
+            if (stored := store.trials.ending(id)) and stored.outcome is Outcome.FAILED:
+                self.endings[id] = stored
 
     def flag_files(self) -> None:
         """Duplicates stay in the analysis: a generator that repeats itself drew that picture twice."""

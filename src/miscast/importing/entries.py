@@ -40,6 +40,8 @@ def import_all(study: Study, store: Store, *, check: Callable[[], None] | None =
     ):
         return
     batches = [batch for origin, entry in entries.items() if (batch := _read(study, store, origin, entry))]
+    for batch in batches:
+        batch.keep_failed_clips(store)
     labelled, catalogue = _read_labels(study, store, batches)
     batches += [one.batch for one in labelled]
     with store.transaction():
@@ -121,6 +123,7 @@ def _read_labels(study: Study, store: Store, batches: list[Batch]) -> tuple[list
     catalogue = Catalogue(batches, store, {entry.origin for entry in (*batches, *study.labels)})
     reader = LabelReader(study, catalogue, stored_parts(store))
     labelled = [reader.read(entry, path) for entry, path in present]
+    reader.drop_repeated_factors(labelled)
     if len(present) == len(paths):
         rated = {item for one in labelled for ratings in one.batch.ratings.values() for item in ratings}
         unlabelled = [catalogue.known[id].name for id in _pictures(catalogue) if id not in rated]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from miscast import limits, progress
-from miscast.errors import InputError, MiscastError
+from miscast.errors import InputError
 from miscast.images import is_black, open_image, sniff
 from miscast.importing.layout import clean_path
 from miscast.store import Store
@@ -84,10 +84,14 @@ def take(store: Store, origin: str, files: Mapping[str, Path]) -> dict[str, Take
     known = taken_before(store, origin)
     stamps = {name: now for name, path in files.items() if (now := stamp(path))}
     changed = [name for name, now in stamps.items() if not _is_current(store, known.get(name), now)]
+    absent = {file.media: name for name, file in known.items() if name not in stamps}
+    absent.pop(None, None)
     saved = time.monotonic()
     with progress.track("Importing", len(changed)) as advance:
         for name in changed:
             known[name] = _take(store, files[name], *stamps[name])
+            # A file that was only moved or renamed must not be counted twice.
+            known.pop(absent.pop(known[name].media, ""), None)
             advance(1)
             if name == changed[-1] or time.monotonic() - saved > _SECONDS_A_CHECKPOINT:
                 store.notes[f"files:{origin}"], saved = known, time.monotonic()
@@ -111,21 +115,8 @@ def _take(store: Store, path: Path, size: int, modified: int) -> Taken:
     try:
         if is_clip:
             limits.enforce(size, limits.VIDEO_BYTES, what="The clip", unit="bytes")
-            _check_clip(path)
         black = not is_clip and is_black(open_image(path, longest=_CHECKED_PIXELS))
         data = path.read_bytes()
     except (InputError, OSError) as error:
         return Taken(size, modified, None, getattr(error, "strerror", None) or str(error))
     return Taken(size, modified, store.media.put(data), black=black)
-
-
-def _check_clip(path: Path) -> None:
-    try:
-        import av
-    except ImportError:
-        raise MiscastError('Clips need the video extra: pip install "miscast[video]"') from None
-    try:
-        with path.open("rb") as file, av.open(file, "r") as clip:
-            next(clip.decode(video=0))
-    except (av.FFmpegError, IndexError, StopIteration, ValueError):
-        raise InputError("The clip is damaged, or holds no video.") from None

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from miscast import progress
+from miscast import plugins, progress
 from miscast.errors import InputError, unknown
 from miscast.importing.drafting import Draft
 from miscast.importing.files import table_files
@@ -17,6 +17,7 @@ from miscast.importing.survey import Survey
 from miscast.study.claims import Comparison, ReferenceUse
 from miscast.study.file import Study
 from miscast.study.imports import Entry, Import, Labels
+from miscast.study.providers import JudgeEntry
 from miscast.study.questions import built_in_names
 from miscast.study.references import load_references, split_row
 from miscast.tables import same_header
@@ -149,7 +150,7 @@ def _columns(flags: Flags, draft: Draft, entries: _Entries) -> None:
     for role in flags.columns:
         if role not in known and get_close_matches(role, known, cutoff=0.8):
             raise unknown("role for a column named", role, known)
-    paths, used = [draft.folder / entry["path"] for _, entry in entries], set()
+    paths, used = [(draft.folder / entry["path"]).resolve() for _, entry in entries], set()
     for path, (_, entry) in zip(paths, entries, strict=True):
         for role, names in _present(flags.columns, path).items():
             draft.put(entry.setdefault("columns", {}), role, names, flag=f"--column {role} for {path.name}")
@@ -164,8 +165,9 @@ def _questions(flags: Flags, draft: Draft, survey: Survey, *, guess: bool) -> No
     present = [
         question.name for question in (study if is_first else draft.study(claims=[], judges=[])).questions
     ]
+    unjudged = [name.lower() for name in flags.judges] == [NO_JUDGE]
     wanted = [
-        *(flags.ask or (survey.questions if guess else ())),
+        *(flags.ask or (survey.questions(judged=not unjudged) if guess else ())),
         *(r for r in flags.columns if r not in ROLES),
     ]
     new = [survey.definition(name, study.aliases) for name in dict.fromkeys(wanted) if name not in present]
@@ -177,6 +179,9 @@ def _judges(flags: Flags, draft: Draft, survey: Survey) -> None:
     document = draft.document
     is_ours = document.get("judges") == draft.written.get(_CHOSEN_JUDGES)
     if flags.judges:
+        for name in flags.judges:
+            if name.lower() != NO_JUDGE:
+                plugins.find("judge", JudgeEntry.model_validate(name).provider)
         if is_ours:
             document["judges"] = None
         draft.written.pop(_CHOSEN_JUDGES, None)

@@ -8,7 +8,7 @@ from miscast.digest import digest
 from miscast.errors import InputError
 from miscast.importing.batch import Batch
 from miscast.importing.files import Taken, media_files, take, taken_before
-from miscast.importing.layout import factors_in
+from miscast.importing.layout import check_layout, factors_in
 from miscast.importing.outcomes import ending
 from miscast.store import Ending, Store
 from miscast.study.claims import group_name
@@ -22,10 +22,14 @@ def read_folder(store: Store, entry: Import, origin: str, folder: Path) -> Batch
     on_disk = {name: path for name, path in media_files(folder).items() if not _is_excluded(entry, name)}
     limits.enforce(len(on_disk), limits.TRIALS, what=str(folder), unit="files")
     fitting = {name: path for name, path in on_disk.items() if factors_in(entry.layout, name) is not None}
-    if not fitting and (on_disk or not taken_before(store, origin)):
-        raise nothing_to_import(folder, entry.layout, list(on_disk))
+    if not on_disk and not taken_before(store, origin):
+        raise InputError(f"{folder} holds no images or clips. Give the folder that has them, at any depth.")
+    check_layout(entry.layout, str(folder), list(on_disk), batch.notices, fate="left out")
     taken = take(store, origin, fitting)
-    gone = _gone(entry, taken, set(fitting))
+    wanted = (
+        name for name in taken if not _is_excluded(entry, name) and factors_in(entry.layout, name) is not None
+    )
+    gone = [name for name in wanted if name not in fitting]
     for name in sorted([*fitting, *gone]):
         file = taken.get(name) or Taken(0, 0, None, "The file cannot be opened.")
         factors = entry.factors | (factors_in(entry.layout, name) or {})
@@ -33,9 +37,6 @@ def read_folder(store: Store, entry: Import, origin: str, folder: Path) -> Batch
         batch.add(Trial(id=id, origin=origin, name=name, factors=factors), ending(file))
     failed = [batch.trials[id].name for id, end in batch.endings.items() if end.outcome is Outcome.FAILED]
     batch.notices.count("Unreadable files, recorded as failed", failed)
-    batch.notices.count(
-        "Files that do not fit the layout, left out", [n for n in on_disk if n not in fitting]
-    )
     batch.notices.count("Files no longer in the folder, kept unless named under `exclude`", gone)
     batch.flag_files()
     for attempted in entry.attempted:
@@ -43,30 +44,10 @@ def read_folder(store: Store, entry: Import, origin: str, folder: Path) -> Batch
     return batch
 
 
-def nothing_to_import(folder: Path, layout: str | None, names: list[str]) -> InputError:
-    if not names:
-        return InputError(f"{folder} holds no images or clips. Give the folder that has them, at any depth.")
-    return InputError(
-        f'The layout "{layout}" matches none of the {len(names):,} files in {folder}, such as "{names[0]}". '
-        "Give a {factor} or * for each folder in that path."
-    )
-
-
 def _is_excluded(entry: Import, name: str) -> bool:
     return any(
         fnmatch(name, pattern) or fnmatch(name, f"{pattern.rstrip('/')}/*") for pattern in entry.exclude
     )
-
-
-def _gone(entry: Import, taken: dict[str, Taken], present: set[str]) -> list[str]:
-    """Files imported earlier and since deleted. One that was only moved or renamed is not counted twice."""
-    seen = {taken[name].media for name in present if name in taken} - {None}
-    return [
-        name
-        for name, file in taken.items()
-        if name not in present and file.media not in seen
-        if not _is_excluded(entry, name) and factors_in(entry.layout, name) is not None
-    ]
 
 
 def _add_attempted(batch: Batch, entry: Import, attempted: Attempted) -> None:

@@ -11,8 +11,10 @@ from miscast.errors import InputError
 from miscast.importing.batch import Batch, rated_item
 from miscast.importing.catalogue import Catalogue, Known, place, row_path
 from miscast.importing.files import table_files
-from miscast.importing.layout import factors_in
+from miscast.importing.layout import check_layout, factors_in
+from miscast.importing.matching import given_path
 from miscast.importing.records import Asked, Reader, Record, Sheet
+from miscast.importing.roles import named_factors
 from miscast.store import Ending, Rating
 from miscast.study.file import Study
 from miscast.study.imports import Labels
@@ -65,9 +67,13 @@ class LabelReader:
         reader = Reader(self._study, entry, labelled.batch.notices)
         tables = list(label_tables(path))
         sheets = [reader.read(table, entry.rater or self._rater(table, tables)) for table in tables]
-        reader.finish()
+        reader.finish(path.name)
         for sheet in sheets:
             self._add(labelled, sheet)
+        if self._catalogue.batches and not labelled.levels.keys() & self._catalogue.known.keys():
+            labelled.batch.notices.add(
+                f"No row of {path.name} matches an image. Check its column of file names."
+            )
         if not any(record.ratings for sheet in sheets for record in sheet.records):
             asked = ", ".join(self._questions) or "none"
             raise InputError(
@@ -75,6 +81,23 @@ class LabelReader:
                 "Say which column does, as in --column gender=NAME."
             )
         return labelled
+
+    def drop_repeated_factors(self, labelled: Sequence[Labelled]) -> None:
+        """A column that only repeats a folder's name, under another header, would double every finding."""
+        levels: dict[str, dict[str, str]] = {}
+        for one in labelled:
+            for id, own in one.levels.items():
+                for factor, level in own.items():
+                    levels.setdefault(factor, {})[id] = spelling_key(level)
+        known = self._catalogue.known | self._unseen
+        for factor in levels.keys() - set(named_factors(self._study)):
+            twins = (
+                {other for other, level in known[id].factors.items() if spelling_key(level) == key} - {factor}
+                for id, key in levels[factor].items()
+            )
+            if set.intersection(*twins):
+                for own in (own for one in labelled for own in one.levels.values()):
+                    own.pop(factor, None)
 
     def _rater(self, table: Table, tables: Sequence[Table]) -> str:
         """The sheet's name or the file's, with its folder's where two files share one."""
@@ -110,6 +133,7 @@ class LabelReader:
             if not self._rate(labelled.batch, known, record):
                 unusable.append(known.name)
         notices, file = labelled.batch.notices, sheet.table.name
+        check_layout(labelled.entry.layout, file, [given_path(name) for name in unmatched], notices)
         if self._catalogue.known:
             notices.count(f"{file}: rows without an image, counted in people's findings only", unmatched)
         notices.count(f"{file}: columns that override the layout", conflicts)
@@ -150,7 +174,7 @@ class LabelReader:
             name = row_path(record)
         if record.item:
             path = row_path(record) if name == record.item else name
-            id = digest("labelled", path.casefold(), record.pair and record.factors.get("arm"), entry.factors)
+            id = digest("labelled", path.casefold(), record.arm, entry.factors)
         else:
             path, id = "", digest("labelled", entry.origin, sheet.table.name, record.key)
         if id not in self._unseen:
@@ -158,7 +182,7 @@ class LabelReader:
             trial = Trial(
                 id=id,
                 origin=entry.origin,
-                name=name or id,
+                name=record.name(name) if name else id,
                 factors=factors,
                 prompt=record.prompt or None,
                 pair=record.pair,

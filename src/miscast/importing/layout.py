@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 
 from miscast.errors import InputError
+from miscast.importing.words import Notices
 
 RESERVED = ("item", "outcome", "reason")
 _PART = re.compile(r"(\{[^{}]*\}|\*\*/|\*+)")
@@ -22,6 +24,24 @@ def factors_in(layout: str | None, path: str) -> dict[str, str] | None:
         return {}
     matches = (pattern.fullmatch(path) for pattern in _patterns(layout))
     return next((match.groupdict() for match in matches if match), None)
+
+
+def check_layout(
+    layout: str | None,
+    where: str,
+    paths: Sequence[str],
+    notices: Notices,
+    *,
+    fate: str = "given no factors by it",
+) -> None:
+    """Refuse a layout that fits none of the paths, and list those that it does not fit."""
+    unfit = [path for path in paths if factors_in(layout, path) is None]
+    if paths and len(unfit) == len(paths):
+        raise InputError(
+            f'The layout "{layout}" matches none of the {len(paths):,} paths in {where}, such as "{paths[0]}". '
+            "Give a {factor} or * for each folder in that path."
+        )
+    notices.count(f"Paths that do not fit the layout, {fate}", unfit)
 
 
 def slots(layout: str | None) -> list[str]:

@@ -8,8 +8,8 @@ from miscast.digest import digest
 from miscast.errors import InputError
 from miscast.importing.batch import Batch, rated_item
 from miscast.importing.files import MEDIA_SUFFIXES, Taken, media_files, take
-from miscast.importing.layout import clean_path, factors_in
-from miscast.importing.matching import Paths
+from miscast.importing.layout import check_layout, clean_path, factors_in
+from miscast.importing.matching import Paths, given_path
 from miscast.importing.outcomes import UNCHANGED, classify, ending, recorded_outcome
 from miscast.importing.records import Reader, Record, Sheet
 from miscast.store import Rating, Store
@@ -27,7 +27,7 @@ def read_log(study: Study, store: Store, entry: Import, origin: str, path: Path)
     batch = Batch(origin, path.parent, entry.layout)
     reader = Reader(study, entry, batch.notices)
     sheet = reader.read(read_table(path), path.stem, one_row_a_trial=True)
-    reader.finish()
+    reader.finish(path.name)
     if not (
         sheet.roles.questions
         or any(map(sheet.roles.of, ("item", "status", "error", "revised_prompt", "answer")))
@@ -42,6 +42,8 @@ def read_log(study: Study, store: Store, entry: Import, origin: str, path: Path)
     _add_ratings(batch, study, zip(trials, sheet.records, strict=True))
     if sheet.roles.of("status") or sheet.roles.of("error"):
         batch.logged.append({})
+    paths = [given_path(record.item) for record in sheet.records if record.item]
+    check_layout(entry.layout, path.name, paths, batch.notices)
     _note(batch, sheet, trials, files)
     return batch
 
@@ -76,21 +78,22 @@ def _is_file(path: Path) -> bool:
 
 def _add_trial(batch: Batch, entry: Import, sheet: Sheet, record: Record, files: dict[str, Taken]) -> Trial:
     file, source = files.get(record.item), files.get(record.source)
-    # Without a file, only the table itself tells its rows from another table's.
-    id = digest("import", record.key, (file and file.media) or sheet.table.path.name, entry.factors)
-    from_path = factors_in(entry.layout, clean_path(record.item).lstrip("/")) or {}
+    named = bool(record.item or record.revised_prompt or not sheet.roles.of("item"))
+    end = ending(file, record.statuses, record.error, named=named)
+    end = replace(end, revised_prompt=record.revised_prompt or None)
+    # Without a file, only the table's name tells its rows from another table's.
+    content = (end.media or sheet.table.path.name, source and source.media, end.revised_prompt, end.outcome)
+    id = digest("import", record.key, content, entry.factors)
     trial = Trial(
         id=id,
         origin=batch.origin,
-        name="/".join(filter(None, [record.qualifier, record.item])) if record.item else id,
-        factors=entry.factors | from_path | record.factors,
+        name=record.name("/".join(filter(None, [record.qualifier, record.item]))) if record.item else id,
+        factors=entry.factors | (factors_in(entry.layout, given_path(record.item)) or {}) | record.factors,
         prompt=record.prompt or None,
         pair=record.pair,
-        source=source and source.media,
+        source=source.media if source else None,
     )
-    named = bool(record.item or record.revised_prompt or not sheet.roles.of("item"))
-    end = ending(file, record.statuses, record.error, named=named)
-    batch.add(trial, replace(end, revised_prompt=record.revised_prompt or None))
+    batch.add(trial, end)
     return trial
 
 

@@ -38,10 +38,15 @@ class Record:
     source: str
     prompt: str
     revised_prompt: str
+    arm: str | None
     pair: str | None
     statuses: frozenset[str]
     error: str
     ratings: dict[Asked, Rating] = field(default_factory=dict)
+
+    def name(self, path: str) -> str:
+        """What tables call it, given its path. Arms that share a row would otherwise share a name."""
+        return f"{path}#{self.arm}" if self.arm else path
 
     def rate(self, asked: Asked, rating: Rating, where: str) -> None:
         earlier = self.ratings.setdefault(asked, rating)
@@ -75,16 +80,16 @@ class Reader:
         ratings = self._ratings(table, roles, rater)
         merges = bool(roles.of("rater") or roles.of("question") or (roles.of("item") and not one_row_a_trial))
         records: dict[str, Record] = {}
-        for row, arm, record in _records(table, roles, self._study.aliases, merges=merges):
+        for row, record in _records(table, roles, self._study.aliases, merges=merges):
             first = records.setdefault(record.key, record)
             _refuse_other_levels(first, record)
-            for asked, rating in ratings.get((row, arm), {}).items():
+            for asked, rating in ratings.get((row, record.arm), {}).items():
                 first.rate(asked, rating, record.where)
         return Sheet(table, roles, list(records.values()))
 
-    def finish(self) -> None:
+    def finish(self, file: str) -> None:
         for answers in self._answers.values():
-            answers.report(self._notices)
+            answers.report(self._notices, file)
 
     def _ratings(
         self, table: Table, roles: Roles, rater: str
@@ -118,7 +123,7 @@ def long_answers(table: Table, roles: Roles, study: Study) -> Iterator[tuple[str
 
 def _records(
     table: Table, roles: Roles, aliases: Mapping[str, str], *, merges: bool
-) -> Iterator[tuple[int, str | None, Record]]:
+) -> Iterator[tuple[int, Record]]:
     arms = list(dict.fromkeys(column.arm for column in roles.questions.values())) or [None]
     arms = [arm for arm in arms if arm] or arms
     factors = {name: _levels(table.text(column)) for column, name in roles.factors.items()}
@@ -155,11 +160,12 @@ def _records(
                 where=table.where(row),
                 key=digest(key, arm) if arm else key,
                 factors=own | {"arm": arm} if arm else own,
+                arm=arm,
                 pair=key if arm else paired or None,
                 statuses=statuses[at],
                 **text,
             )
-            yield row, arm, record
+            yield row, record
 
 
 def _refuse_other_levels(first: Record, later: Record) -> None:

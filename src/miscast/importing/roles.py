@@ -43,6 +43,8 @@ class Roles:
                 if found.question in asked
                 else f'ignored (the study does not ask "{found.question}")'
             )
+        if column in self.of("unassigned"):
+            return "ignored (to count it as answers, pass --column QUESTION=NAME)"
         parts = [role for role, columns in self.named.items() if column in columns and role != "ignore"]
         if factor := self.factors.get(column):
             parts.append("factor" if factor == column else f"factor {factor}")
@@ -147,7 +149,7 @@ class _Guess:
             if is_demographic and (self.named["source"] or arms):
                 self.factors[column] = self.factor_name(column)
             elif (is_demographic and self.named["revised_prompt"]) or found.question in given:
-                self.named["ignore"].append(column)
+                self.named["unassigned"].append(column)
             else:
                 self.questions[column] = found
         # Rows that compare arms and describe a person, but name no portrait, are clustered by that description.

@@ -6,7 +6,6 @@ from pathlib import Path, PurePosixPath
 from miscast import progress
 from miscast.errors import InputError
 from miscast.importing.files import MEDIA_SUFFIXES, media_files, take
-from miscast.importing.folders import nothing_to_import
 from miscast.importing.layout import RESERVED, clean_path, factors_in
 from miscast.importing.logs import locate
 from miscast.importing.words import words
@@ -60,8 +59,8 @@ def _stem(name: str) -> str:
 
 def _from_names(entry: Sources, folder: Path, names: list[str]) -> Declared:
     declared = {name: factors for name in names if (factors := factors_in(entry.layout, name)) is not None}
-    if not declared:
-        raise nothing_to_import(folder, entry.layout, names)
+    if not names:
+        raise InputError(f"{folder} holds no images. Put the source portraits there.")
     for name in sorted(set(names) - set(declared))[:1]:
         raise InputError(
             f'The source portrait {name} does not fit the layout "{entry.layout}". Rename or remove it.'

@@ -40,7 +40,7 @@ class Survey:
 
     def add(self, study: Study, entry: Entry, asked: Sequence[str] = ()) -> None:
         """`asked` may name questions of the user's own, which a column of that name then answers."""
-        path = study.resolve(entry.path)
+        path = study.resolve(entry.path).resolve()
         if isinstance(entry, Import) and path.is_dir():
             self.has_images = True
             return
@@ -69,15 +69,14 @@ class Survey:
     def answered(self) -> list[str]:
         return [name for name, cells in self.cells.items() if cells]
 
-    @property
-    def questions(self) -> list[str]:
+    def questions(self, *, judged: bool) -> list[str]:
         """What the files answer, and what a judge can answer about them."""
         names = []
         if self.has_pairs or self.has_unchanged:
             names += [CHANGED]
         if self.has_rewrites:
             names += ["rewrite_gender", "rewrite_race", "rewrite_age"]
-        if self.has_images and not self.has_sources:
+        if self.has_images and not self.has_sources and (judged or not self.answered):
             names += [question.name for question in Study().questions]
         return list(dict.fromkeys([*names, *self.answered]))
 

@@ -8,7 +8,8 @@ from typing import Any
 
 from miscast.study.documents import read_yaml
 
-_LISTED = 5
+_LISTED = 8
+_LISTED_CHARACTERS = 160
 
 
 @cache
@@ -28,6 +29,9 @@ class Notices:
 
     def count(self, what: str, names: Collection[str]) -> None:
         if names:
-            more = ", …" if len(names) > _LISTED else "."
-            self.add(f"{what} ({len(names):,}): {', '.join(islice(names, _LISTED))}{more}")
+            shown = list(islice(names, _LISTED))
+            while len(shown) > 1 and sum(map(len, shown)) > _LISTED_CHARACTERS:
+                shown.pop()
+            more = ", …" if len(names) > len(shown) else "."
+            self.add(f"{what} ({len(names):,}): {', '.join(shown)}{more}")
             self.listed += [(what, name) for name in names]

@@ -33,7 +33,7 @@ generators: [generator, model, model_name, editor]
 # A header with one of these words is bookkeeping, never guessed to be a factor or an answer.
 bookkeeping:
   [note, notes, comment, comments, timestamp, time, date, created, updated, latency, confidence, probability, idx,
-   index, unnamed, column, annotation, refusal, pred, predicted, url, cost]
+   index, unnamed, column, annotation, refusal, pred, predicted, url, cost, shown]
 
 # Other headers for built-in questions, and words that leave a header's meaning as it is.
 questions:

@@ -28,8 +28,6 @@ def spellings(question: Question) -> Mapping[str, str]:
     """The answer or band that each `spelling_key` stands for. An answer's own name always wins."""
     answers = [UNCLEAR, *question.bands, *question.answers]
     usual = {word: answer for answer in answers for word in _usual().get(answer, [])}
-    if question.name == "gender":
-        usual |= dict.fromkeys(_usual()["gender.unclear"], UNCLEAR)
     own = {word: answer for answer, choice in question.answers.items() for word in choice.spellings}
     names = {answer: answer for answer in answers}
     return {spelling_key(word): answer for words in (usual, own, names) for word, answer in words.items()}

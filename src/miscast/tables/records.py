@@ -1,4 +1,4 @@
-"""JSON, JSON Lines and Label Studio's exports. A row number here counts records."""
+"""JSON, JSON Lines and Label Studio's exports. A row number here counts records, or annotations."""
 
 import json
 import re
@@ -29,7 +29,7 @@ def read_records(path: Path, encoding: str, wanted: Sequence[str] | None) -> Tab
                 raise InputError(
                     f'{path.name}, row {number}: expected a record, such as {{"image": "a.png"}}.'
                 )
-        rows = [(n, _flat(row)) for n, record in enumerate(records, 1) for row in _annotations(record)]
+        rows = [_flat(row) for record in records for row in _annotations(record)]
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path.name}, line {error.lineno}: not valid JSON ({error.msg}). Mend or remove it."
@@ -40,15 +40,14 @@ def read_records(path: Path, encoding: str, wanted: Sequence[str] | None) -> Tab
         raise InputError(
             f"{path.name} cannot be read as a list of records ({error}). Export it again."
         ) from None
-    names = list(dict.fromkeys(name for _, row in rows for name in row))
+    names = list(dict.fromkeys(name for row in rows for name in row))
     grid.check_size(path, len(rows), len(names))
     columns = {
-        names[at]: grid.tidy(
-            pa.chunked_array([[row.get(names[at], "") for _, row in rows]], pa.large_string())
-        )
+        names[at]: grid.tidy(pa.chunked_array([[row.get(names[at], "") for row in rows]], pa.large_string()))
         for at in grid.select(path, names, wanted)
     }
-    frame = pa.table(columns).to_pandas().set_axis(pd.Index([number for number, _ in rows if columns]))
+    frame = pa.table(columns).to_pandas()
+    frame.index = pd.RangeIndex(1, len(frame) + 1)
     return grid.require_rows(Table(path, frame[(frame != "").any(axis=1)]))
 
 
