@@ -1,7 +1,8 @@
 """What a section is made of. Blocks hold plain text and numbers; the page, Word and LaTeX each escape their own."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby, zip_longest
 from math import ceil, floor, log10
 from typing import Any, ClassVar, Literal, Self
 
@@ -97,6 +98,21 @@ class Table:
     rows: Sequence[Row]
     note: str = ""
     style: Literal["numbers", "words", "heat"] = "numbers"
+
+    @property
+    def parts(self) -> list[tuple[str, list[Row]]]:
+        """The rows under each heading."""
+        return [(heading, list(rows)) for heading, rows in groupby(self.rows, lambda row: row.heading)]
+
+    @property
+    def widths(self) -> list[float]:
+        """Each column's fraction of a printed page: room for its longest word, and more for longer text."""
+        lines = [self.columns, *([row.label, *map(str, row.cells)] for row in self.rows)]
+        needs = []
+        for head, *body in zip_longest(*lines, fillvalue=""):
+            word = max(map(len, " ".join([head, *body]).split()), default=0)
+            needs.append(3 + max(min(word, 16), max(map(len, body), default=0) ** 0.85))
+        return [need / sum(needs) for need in needs]
 
 
 @dataclass(frozen=True)
@@ -194,12 +210,22 @@ class Text:
 
 
 @dataclass(frozen=True)
+class Statement:
+    """A line in bold, and what backs it."""
+
+    claim: str
+    support: str
+
+
+@dataclass(frozen=True)
 class Bullets:
     macro: ClassVar[str] = "bullets"
 
     title: str
-    lines: Sequence[str]
+    lines: Sequence[str | Statement]
     verdict: str = ""
+    more: Sequence[str | Statement] = ()
+    """Folded away beneath the lines."""
 
 
 @dataclass(frozen=True)
@@ -241,3 +267,9 @@ class Section:
     blocks: Sequence[Block]
     lead: str = ""
     """One or two plain sentences on what the section shows."""
+
+
+def flatten(parts: Iterable[Section | Block]) -> Iterator[Block]:
+    """Every block that holds no others."""
+    for part in parts:
+        yield from flatten(part.blocks) if isinstance(part, Section | Folded | Columns) else [part]

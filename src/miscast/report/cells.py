@@ -1,10 +1,11 @@
 """Findings as the cells and marks of tables and plots."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from miscast.analysis.findings import Finding
-from miscast.analysis.wording import count, number, percent
+from miscast.analysis.wording import count, listed, number, percent
 from miscast.report.blocks import Axis, Cell, Gallery, Mark, MarkKind
 from miscast.stats import Verdict
 from miscast.study.claims import Group
@@ -22,15 +23,40 @@ BASES = {
 
 
 def words(name: str) -> str:
-    return name.replace("_", " ").replace("+", " × ")
+    return re.sub(r"(?<=\w)\+(?=\w)", " × ", name).replace("_", " ")
 
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def label(name: str) -> str:
+    """A question's or an answer's name, to head a row or a column."""
+    return words(name).title() if name.endswith(("_asian", "_eastern")) else capital(words(name))
+
+
+def in_order(group: Group) -> list[str]:
+    """A group's factors, the same way round wherever it is named."""
+    return sorted(group, key=lambda factor: (factor != "generator", factor))
+
+
 def describe(group: Group) -> str:
-    return " · ".join(group.values()) or "All"
+    return " · ".join(group[factor] for factor in in_order(group)) or "All"
+
+
+def by_heading(group: Group) -> str:
+    return f"By {listed([words(factor) for factor in in_order(group)])}" if group else ""
+
+
+def pairing(finding: Finding) -> str:
+    """Both sides of a comparison, naming once the levels that they share."""
+    if isinstance(finding.versus, str | None):
+        return " v ".join(filter(None, (describe(finding.group), finding.versus)))
+    shared = dict(finding.group.items() & finding.versus.items())
+    sides = (
+        {f: level for f, level in side.items() if f not in shared} for side in (finding.group, finding.versus)
+    )
+    return " v ".join(map(describe, sides)) + (f" ({describe(shared)})" if shared else "")
 
 
 def signed(gap: float) -> str:
@@ -69,13 +95,6 @@ def number_cell(finding: Finding | None) -> Cell:
     return Cell(number(finding.estimate), " to ".join(limits))
 
 
-def verdict_cell(finding: Finding) -> Cell:
-    detail = "" if finding.declared else "exploratory"
-    if finding.verdict is None:
-        return Cell("", detail)
-    return Cell(words(finding.verdict), detail, verdict=finding.verdict)
-
-
 def _undefined(finding: Finding | None) -> Cell:
     return Cell("", "" if finding is None else f"undefined: {finding.note}" if finding.note else "undefined")
 
@@ -107,12 +126,3 @@ def capped(rows: Sequence[T], most: int = MOST_ROWS) -> tuple[Sequence[T], str]:
 
 def sentences(*parts: str) -> str:
     return " ".join(filter(None, parts))
-
-
-def versus(finding: Finding) -> str:
-    """What a finding is compared with, without the levels that both sides share."""
-    if isinstance(finding.versus, str | None):
-        return finding.versus or ""
-    return describe(
-        {factor: level for factor, level in finding.versus.items() if finding.group.get(factor) != level}
-    )

@@ -14,13 +14,12 @@ from miscast.report.blocks import (
     LEGEND,
     Block,
     Cell,
-    Columns,
-    Folded,
     Gallery,
     Picture,
     Section,
     Strip,
     Table,
+    flatten,
 )
 from miscast.report.report import Report
 from miscast.report.thumbnails import make_thumbnails
@@ -30,7 +29,7 @@ _TEMPLATES = Path(__file__).with_name("templates")
 
 
 def render_page(report: Report, sections: Sequence[Section], store: Store) -> str:
-    blocks = list(flatten(block for section in sections for block in section.blocks))
+    blocks = list(flatten(sections))
     galleries = list(dict.fromkeys(_galleries(blocks)))
     on_page = [block for block in blocks if isinstance(block, Strip)]
     thumbnails = make_thumbnails(on_page, [strip for each in galleries for strip in each.strips], store)
@@ -55,11 +54,6 @@ def render_page(report: Report, sections: Sequence[Section], store: Store) -> st
         legend=LEGEND,
         version=version("miscast"),
     )
-
-
-def flatten(blocks: Iterable[Block]) -> Iterator[Block]:
-    for block in blocks:
-        yield from flatten(block.blocks) if isinstance(block, Folded | Columns) else [block]
 
 
 def _galleries(blocks: Iterable[Block]) -> Iterator[Gallery]:

@@ -10,7 +10,7 @@ from miscast.analysis.evidence import Evidence, Rows
 from miscast.analysis.findings import Finding
 from miscast.analysis.results import Results
 from miscast.report.blocks import Gallery, Outline, Picture, Strip
-from miscast.report.cells import describe, words
+from miscast.report.cells import describe, label, words
 from miscast.report.snapshots import Snapshot
 from miscast.study.claims import Group, group_name
 from miscast.study.vocabulary import OUTCOME, UNCLEAR, Basis
@@ -63,10 +63,10 @@ class Report:
         counted = given[:, [*evidence.answers, UNCLEAR].index(share.answer)]
         rater = {Basis.JUDGE: "The judge", Basis.PEOPLE: "People", Basis.RECORD: "The record"}[basis]
         strips = [self.strip(f"{rater} said “{words(share.answer)}”", evidence, rows[counted])]
-        if share.answer != UNCLEAR:
+        if share.answer != UNCLEAR and counted.any():
             others = rows[~counted & given[:, :-1].any(axis=1)]
             strips.append(self.strip("Another answer", evidence, others, _SHOWN // 2))
-        return Gallery(f"{words(share.question).capitalize()}: {describe(share.group)}", strips)
+        return Gallery(f"{label(share.question)}: {describe(share.group)}", strips)
 
     def margins(self, groups: Iterable[Group]) -> list[Group]:
         """Of these groups, the whole study and each single level, factor by factor."""

@@ -7,7 +7,18 @@ import pandas as pd
 from miscast.analysis.findings import findings_frame
 from miscast.analysis.results import Results
 
-_RATINGS = ("item", "question", "rater", "rater_kind", "answer", "probability", "status", "round", "sampled")
+_RATINGS = (
+    "item",
+    "question",
+    "rater",
+    "rater_kind",
+    "answer",
+    "probability",
+    "status",
+    "round",
+    "sampled",
+    "item_id",
+)
 
 
 def tidy_tables(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -40,6 +51,7 @@ def ratings_table(results: Results) -> pd.DataFrame:
                 answers = ratings["value"].map("{:.10g}".format, na_action="ignore").fillna(answers)
             named = ratings.assign(
                 item=ratings["item"].map(observed.items["name"]),
+                item_id=ratings["item"],
                 question=question.name,
                 answer=answers.astype("str"),
                 sampled=ratings["item"].isin(observed.sample["item"]),

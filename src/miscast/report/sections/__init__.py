@@ -30,9 +30,16 @@ _WITHIN_SHARES = ("comparisons", "conventional")
 
 
 def compose(report: Report) -> list[Section]:
-    added = [name for name in report.analyses if name not in {*_FIRST, *_LAST, *_WITHIN_SHARES}]
-    sections = (section for name in (*_FIRST, *added, *_LAST) for section in _named(name, report))
-    return [section for section in sections if section.blocks]
+    return sections_named([*_FIRST, *added_analyses(report), *_LAST], report)
+
+
+def added_analyses(report: Report) -> list[str]:
+    """Those that only some kinds of study have."""
+    return [name for name in report.analyses if name not in {*_FIRST, *_LAST, *_WITHIN_SHARES}]
+
+
+def sections_named(names: Iterable[str], report: Report) -> list[Section]:
+    return [section for name in names for section in _named(name, report) if section.blocks]
 
 
 def _named(name: str, report: Report) -> Iterable[Section]:

@@ -7,7 +7,7 @@ from miscast.analysis.findings import Finding
 from miscast.analysis.wording import count
 from miscast.report import cells
 from miscast.report.blocks import Block, Folded, Row, Section, Table
-from miscast.report.cells import capital, capped, words
+from miscast.report.cells import capped, label
 from miscast.report.report import Report
 
 _MEASURES = {
@@ -20,11 +20,11 @@ _MEASURES = {
 
 
 def sections(report: Report) -> Iterator[Section]:
-    tables = [table for table in (kappa_table(report), pairs_table(report)) if table.rows]
-    own = list(_own_shares(report))
-    blocks: list[Block] = (
-        [*tables, Folded("Each rater’s own shares", own, open=len(own) <= 3)] if own else [*tables]
-    )
+    blocks: list[Block] = [table] if (table := kappa_table(report)).rows else []
+    if (pairs := pairs_table(report)).rows:
+        blocks.append(Folded("Cohen’s kappa for each pair of raters", [pairs]))
+    if own := list(_own_shares(report)):
+        blocks.append(Folded("Each rater’s own shares", own, open=len(own) <= 3))
     lead = (
         "1 is perfect agreement and 0 is chance. Kappa and alpha fall when one answer is rare, however careful the "
         "raters, so read them beside raw agreement and AC1."
@@ -46,12 +46,10 @@ def kappa_table(report: Report) -> Table:
         shown = [
             cells.share_cell(f) if f and f.kind == "raw_agreement" else cells.number_cell(f) for f in single
         ]
-        rows.append(
-            Row(capital(words(question)), [*shown, count(max((f.n for f in single if f), default=0))])
-        )
+        rows.append(Row(label(question), [*shown, count(max((f.n for f in single if f), default=0))]))
     columns = ["Question", *(_MEASURES[kind] for kind in kinds), "n"]
     return Table(
-        "Agreement between raters", columns, rows, "n is the number of items with at least two ratings."
+        "Agreement on each question", columns, rows, "n is the number of items with at least two ratings."
     )
 
 
@@ -59,7 +57,7 @@ def pairs_table(report: Report) -> Table:
     pairs = _overall(report, "cohen_kappa")
     shown, rest = capped(pairs if len(pairs) > len({pair.question for pair in pairs}) else [])
     rows = [
-        Row(pair.rater, [cells.number_cell(pair), count(pair.n)], heading=capital(words(pair.question)))
+        Row(pair.rater, [cells.number_cell(pair), count(pair.n)], heading=label(pair.question))
         for pair in shown
     ]
     return Table("Agreement within each pair of raters", ["Raters", "Cohen’s κ", "n"], rows, rest)
@@ -82,8 +80,8 @@ def _own_shares(report: Report) -> Iterator[Table]:
             )
             for rater, shares in shown
         ]
-        columns = ["Rater", *(capital(words(answer)) for answer in answers), "n"]
-        yield Table(f"{capital(words(question))}, rater by rater", columns, rows, rest)
+        columns = ["Rater", *(label(answer) for answer in answers), "n"]
+        yield Table(f"{label(question)}, rater by rater", columns, rows, rest)
 
 
 def _overall(report: Report, *kinds: str) -> list[Finding]:

@@ -6,20 +6,29 @@ from miscast.analysis.evidence import Evidence
 from miscast.analysis.findings import Finding
 from miscast.analysis.wording import count, percent
 from miscast.report import cells
-from miscast.report.blocks import Block, Folded, Plot, Row
-from miscast.report.cells import capital, capped, describe, sentences, words
+from miscast.report.blocks import Block, Cell, Folded, Plot, Row
+from miscast.report.cells import capped, label, pairing, sentences
 from miscast.report.report import Report
 from miscast.report.sections.plain import plain_table
+from miscast.stats import Verdict
 from miscast.study.claims import group_name
 
 _IN_VIEW, _FOLDED = 10, 40
+_READINGS = {
+    Verdict.supported: "differs",
+    Verdict.not_supported: "within margin",
+    Verdict.inconclusive: "inconclusive",
+    Verdict.provisional: "provisional",
+}
 _TITLES = {"reference": "Gaps from the reference", "difference": "Gaps between groups"}
 
 
 def comparison_blocks(report: Report, evidence: Evidence) -> Iterator[Block]:
     found = cells.leading(report.findings("comparisons", question=evidence.question.name))
+    # These have verdicts on claims of other kinds, which the section on claims words in full.
+    written = {_key(f) for r in report.results.rulings if r.claim.kind != "differs" for f in r.findings}
     for kind, title in _TITLES.items():
-        gaps = [gap for gap in found if gap.kind == kind]
+        gaps = [gap for gap in found if gap.kind == kind and _key(gap) not in written]
         yield from gap_blocks(title, _without_mirrors(gaps) if len(evidence.answers) == 2 else gaps)
     if others := [finding for finding in found if finding.kind not in _TITLES]:
         yield Folded("Other comparisons", [plain_table("Other comparisons", sorted(others, key=_kind_first))])
@@ -43,33 +52,43 @@ def gap_blocks(title: str, gaps: Sequence[Finding]) -> Iterator[Block]:
     if others := [gap for gap in ranked if not any(gap is shown for shown in in_view)]:
         shown, rest = capped(others, _FOLDED)
         unsettled = sum(not cells.is_decided(gap) for gap in others)
-        label = f"{title}: {count(len(others))}{' more' * bool(in_view)}, of which {count(unsettled)} inconclusive"
-        yield Folded(label, [gap_plot(title, shown, rest)])
+        summary = f"{title}: {count(len(others))}{' more' * bool(in_view)}, of which {count(unsettled)} inconclusive"
+        yield Folded(summary, [gap_plot(title, shown, rest)])
 
 
 def gap_plot(title: str, gaps: Sequence[Finding], note: str = "") -> Plot:
     answers = list(dict.fromkeys(gap.answer for gap in gaps))
     rows = [
         Row(
-            f"{describe(gap.group)} against {cells.versus(gap)}",
+            pairing(gap),
             [
                 cells.gap_cell(gap),
                 _both(gap),
                 count(gap.n),
                 cells.p_value(gap.p_adjusted),
-                cells.verdict_cell(gap),
+                _reading(gap),
             ],
             [cells.estimate_mark(gap)],
-            capital(words(gap.answer)),
+            label(gap.answer),
         )
         for gap in sorted(gaps, key=lambda gap: answers.index(gap.answer))
     ]
     meaning = (
         "A gap is the first share minus the second, in percentage points. Intervals and p-values allow for the "
-        "number of comparisons. An inconclusive gap is not evidence of no bias."
+        "number of comparisons. “Differs” means by more than the margin; "
+        "“inconclusive” is not evidence of no bias."
     )
     columns = ["Comparison", "Gap", "Shares", "n", "Adjusted p", "Verdict"]
     return Plot(title, columns, rows, sentences(meaning, note), axis=cells.gap_axis(gaps))
+
+
+def _key(gap: Finding) -> tuple[object, ...]:
+    return gap.question, gap.answer, group_name(gap.group), gap.versus_name, gap.across, gap.verdict, gap.low
+
+
+def _reading(gap: Finding) -> Cell:
+    detail = "" if gap.declared else "exploratory"
+    return Cell(_READINGS[gap.verdict], detail, verdict=gap.verdict) if gap.verdict else Cell("", detail)
 
 
 def _both(gap: Finding) -> str:

@@ -7,7 +7,15 @@ from miscast.analysis.findings import Finding
 from miscast.analysis.wording import count
 from miscast.report import cells
 from miscast.report.blocks import Block, Cell, Folded, Row, Table
-from miscast.report.cells import capital, capped, describe, p_value, sentences, words
+from miscast.report.cells import (
+    capped,
+    describe,
+    label,
+    p_value,
+    pairing,
+    sentences,
+    words,
+)
 from miscast.report.report import Report
 from miscast.study.claims import group_name
 
@@ -37,7 +45,7 @@ def chi_square_table(findings: Sequence[Finding], most: int = cells.MOST_ROWS) -
     columns = [column for column in filled[0] if any(str(row[column]) for row in filled)] if filled else []
     rows = [
         Row(
-            _label(test["chi_square"]),
+            _comparison(test["chi_square"]),
             [row[column] for column in columns],
             heading=_heading(test["chi_square"]),
         )
@@ -56,6 +64,7 @@ def _columns(test: dict[str, Finding]) -> dict[str, Cell | str]:
     chi, exact, clustered = test["chi_square"], test.get("exact_test"), test.get("clustered_test")
     return {
         "χ²": cells.number_cell(chi),
+        "df": "" if chi.df is None else count(chi.df),
         "n": count(chi.n),
         "p": p_value(chi.p),
         "Exact p": p_value(exact and exact.p),
@@ -71,7 +80,7 @@ def other_tests_table(findings: Sequence[Finding], most: int = cells.MOST_ROWS) 
     )
     rows = [
         Row(
-            _label(test),
+            _comparison(test),
             [test.method, cells.number_cell(test), count(test.n), p_value(test.p), cells.BASES[test.basis]],
             heading=_heading(test),
         )
@@ -98,9 +107,9 @@ def _broadest_first(findings: Sequence[Finding]) -> list[Finding]:
     )
 
 
-def _label(test: Finding) -> str:
+def _comparison(test: Finding) -> str:
     if test.versus is not None:
-        return f"{describe(test.group)} against {cells.versus(test)}"
+        return pairing(test)
     return f"Across {words(test.across)}" + (f", within {describe(test.group)}" if test.group else "")
 
 
@@ -109,4 +118,4 @@ def _heading(test: Finding) -> str:
         "all levels" if test.versus is None else "the reference" if isinstance(test.versus, str) else "pairs"
     )
     answer = f" ({words(test.answer)})" if test.answer else ""
-    return f"{capital(words(test.question))}{answer}: {what}"
+    return f"{label(test.question)}{answer}: {what}"

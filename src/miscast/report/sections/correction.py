@@ -6,12 +6,12 @@ import numpy as np
 
 from miscast.analysis.evidence import Evidence
 from miscast.analysis.results import Confusion
-from miscast.analysis.wording import count
+from miscast.analysis.wording import count, listed
 from miscast.report import cells
 from miscast.report.blocks import Block, Cell, Columns, Folded, Gallery, Mark, Plot, Row, Section, Table, Text
-from miscast.report.cells import capital, capped, describe, words
+from miscast.report.cells import by_heading, capital, capped, describe, label, words
 from miscast.report.report import Report
-from miscast.report.sections.shares import by_heading
+from miscast.report.sections.shares import shown_answers
 from miscast.study.claims import group_name
 from miscast.study.vocabulary import UNCLEAR, Basis
 
@@ -24,7 +24,9 @@ def sections(report: Report) -> Iterator[Section]:
     for evidence in judged:
         blocks += _errors(report, evidence)
     blocks += _unanswered(report)
-    lead = "A judge is a model, and it errs more for some groups than for others. Only people’s ratings can show how much."
+    lead = (
+        "A judge is a model, and errs more for some groups than others. Only people’s ratings show how much."
+    )
     yield Section("The judge", blocks, lead)
 
 
@@ -66,30 +68,33 @@ def _errors(report: Report, evidence: Evidence) -> Iterator[Block]:
     tables = [
         _confusion(report, evidence, confusions[group_name(group)]) for group in groups[: _MOST_GROUPS + 1]
     ]
-    yield Text(capital(evidence.question.title), "heading")
-    yield from tables[:1]
+    blocks: list[Block] = [*_labels_saved(report, evidence), *tables[:1]]
     if (plot := _accuracy(report, name)).rows:
-        yield plot
-    if tables[1:]:
-        yield Folded(
-            "The judge’s confusion in each group",
-            [Columns(tables[1:])] if len(evidence.answers) < 4 else tables[1:],
-        )
+        blocks.append(plot)
+    if by_group := tables[1:]:
+        narrow = len(evidence.answers) < 4
+        blocks.append(Folded("The same table for each group", [Columns(by_group)] if narrow else by_group))
+    is_first = report.results.confusions[0].question == name
+    yield Folded(f"{label(name)}: where the judge and people differ", blocks, open=is_first or name == "race")
+
+
+def _labels_saved(report: Report, evidence: Evidence) -> Iterator[Text]:
+    found = report.findings("correction", "labels_saved", question=evidence.question.name)
     saved = [
-        s for s in report.findings("correction", "labels_saved", question=name) if s.estimate is not None
+        f"{count(round(finding.estimate))} for “{words(finding.answer)}”"
+        for finding in found
+        if finding.estimate is not None and not finding.group and finding.answer in shown_answers(evidence)
     ]
-    if shown := [s for s in saved if not s.group]:
-        parts = "; ".join(f"{count(round(s.estimate or 0))} for “{words(s.answer)}”" for s in shown)
-        yield Text(
-            f"Labels saved, that is, how many more people would have had to give for an interval as narrow without the judge: {parts}."
-        )
+    if saved:
+        meaning = "That is how many more labels people alone would need for an interval as narrow."
+        yield Text(f"Labels that the judge saved: {listed(saved)}. {meaning}")
 
 
 def _confusion(report: Report, evidence: Evidence, confusion: Confusion) -> Table:
     counts = confusion.counts
     rows = [
         Row(
-            capital(words(said)),
+            label(said),
             [
                 Cell(
                     count(n),
@@ -102,7 +107,7 @@ def _confusion(report: Report, evidence: Evidence, confusion: Confusion) -> Tabl
         for said, row in counts.iterrows()
         if row.sum()
     ]
-    columns = ["People ↓ judge →", *(capital(words(answer)) for answer in counts.columns)]
+    columns = ["People ↓ judge →", *(label(answer) for answer in counts.columns)]
     return Table(f"What people and the judge said: {describe(confusion.group)}", columns, rows, style="heat")
 
 
@@ -125,14 +130,19 @@ def _accuracy(report: Report, question: str) -> Plot:
     shown, rest = capped([*overall[:1], *by_answer, *overall[1:]], 2 * _MOST_GROUPS)
     rows = [
         Row(
-            capital(words(finding.answer)) or describe(finding.group),
+            label(finding.answer) or describe(finding.group),
             [cells.share_cell(finding), count(finding.n)],
             [Mark("estimate", finding.estimate, finding.low, finding.high)],
             "By what people said" if finding.answer else by_heading(finding.group),
         )
         for finding in shown
     ]
-    return Plot("How often the judge agreed with people", ["Group", "Agreed", "n"], rows, rest)
+    return Plot(
+        "How often the judge agreed with people",
+        ["Group", "Agreed", "n"],
+        rows,
+        cells.sentences("Among the n for which both were clear.", rest),
+    )
 
 
 def _unanswered(report: Report) -> Iterator[Table]:
@@ -143,7 +153,7 @@ def _unanswered(report: Report) -> Iterator[Table]:
         Row(
             describe(f.group),
             [f.rater, f.answer, cells.share_cell(f), count(f.n)],
-            heading=capital(words(f.question)),
+            heading=label(f.question),
         )
         for f in shown
     ]

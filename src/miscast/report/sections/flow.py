@@ -7,7 +7,7 @@ import numpy as np
 
 from miscast.analysis.wording import count
 from miscast.report.blocks import Block, Custom, Folded, Row, Section, Table
-from miscast.report.cells import BASES, capital, words
+from miscast.report.cells import BASES, label
 from miscast.report.report import Report
 from miscast.report.sections.shares import answer_blocks
 from miscast.study.vocabulary import OUTCOME, Basis, Outcome
@@ -26,7 +26,7 @@ def sections(report: Report) -> Iterator[Section]:
     flow = report.results.flow
     blocks: list[Block] = [Custom("flow.html", {"stages": _stages(report)})]
     if report.observed.answered:
-        blocks.append(analysed_table(report))
+        blocks.append(Folded("Rated, unclear and clear, question by question", [analysed_table(report)]))
     for outcome in (Outcome.REFUSED, Outcome.EMPTY, Outcome.FAILED):
         if getattr(flow, outcome) and (shown := answer_blocks(report, OUTCOME, outcome)):
             blocks += (
@@ -76,7 +76,7 @@ def analysed_table(report: Report) -> Table:
             rated = int(evidence.rated[basis].sum())
             unclear = float(evidence.weights[basis][:, -1].sum())
             numbers = (len(evidence.ids), rated, unclear, rated - unclear)
-            rows.append(Row(capital(words(evidence.question.name)), [BASES[basis], *map(count, numbers)]))
+            rows.append(Row(label(evidence.question.name), [BASES[basis], *map(count, numbers)]))
     return Table(
         "Items behind each question", ["Question", "Rated by", "Items", "Rated", "Unclear", "Clear"], rows
     )

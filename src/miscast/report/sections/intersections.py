@@ -1,56 +1,50 @@
 """Two questions at once, such as gender and race, as heat maps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from miscast.analysis.evidence import Evidence
+from miscast.analysis.findings import Finding
 from miscast.analysis.intersections import crossed
-from miscast.analysis.wording import count
+from miscast.analysis.wording import ON_BASIS, count
 from miscast.report import cells
-from miscast.report.blocks import Block, Columns, Row, Section, Table
-from miscast.report.cells import capital, describe, words
+from miscast.report.blocks import Block, Cell, Columns, Row, Section, Table
+from miscast.report.cells import describe, label
 from miscast.report.report import Report
-from miscast.study.claims import group_name
+from miscast.study.vocabulary import UNCLEAR
 
-_MOST_MAPS = 8
+_MOST_MAPS, _MOST_ANSWERS = 8, 14
 
 
 def sections(report: Report) -> Iterator[Section]:
     blocks: list[Block] = [Columns(maps) for maps in heat_maps(report).values()]
-    lead = "Each question can look balanced while a combination is missing. Cells are shares of the n with both answers clear."
+    lead = "Each question can look balanced while a combination is missing. Cells are shares, with intervals."
     yield Section("Intersections", blocks, lead)
 
 
 def heat_maps(report: Report) -> dict[str, list[Table]]:
     """For each pair of questions: the whole study, then each main group."""
-    maps: dict[str, list[Table]] = {}
-    for evidence in crossed(report.observed) if report.findings("intersections") else ():
-        name = evidence.question.name
-        shares = [
-            s
-            for s in cells.leading(report.findings("intersections", "share", question=name))
-            if "+" in s.answer
-        ]
-        groups = report.main_groups([share.group for share in shares])
-        for group in [{}, *filter(None, groups)][:_MOST_MAPS]:
-            found = {
-                tuple(s.answer.split("+", 1)): s for s in shares if group_name(s.group) == group_name(group)
-            }
-            if not found:
-                continue
-            across, down = (list(dict.fromkeys(pair[side] for pair in found)) for side in (0, 1))
-            rows = [
-                Row(
-                    capital(words(second)),
-                    [
-                        cells.share_cell(share, share and report.gallery(share, evidence), heat=True)
-                        for share in (found.get((first, second)) for first in across)
-                    ],
-                )
-                for second in down
-            ]
-            one = next(iter(found.values()))
-            columns = [capital(words(name.partition("+")[2])), *(capital(words(first)) for first in across)]
-            note = f"n = {count(one.n)}; rated by {cells.BASES[one.basis]}."
-            maps.setdefault(name, []).append(
-                Table(f"{capital(words(name))}: {describe(group)}", columns, rows, note, "heat")
-            )
+    maps = {}
+    for evidence in crossed(report.observed):
+        found = cells.leading(report.findings("intersections", "share", question=evidence.question.name))
+        if shares := [share for share in found if share.answer != UNCLEAR]:
+            groups = [{}, *filter(None, report.main_groups([share.group for share in shares]))]
+            within = ([share for share in shares if share.group == group] for group in groups[:_MOST_MAPS])
+            maps[evidence.question.name] = [_heat_map(report, evidence, found) for found in within if found]
     return maps
+
+
+def _heat_map(report: Report, evidence: Evidence, shares: Sequence[Finding]) -> Table:
+    """The first question's answers go across, and the second's down."""
+    found = {tuple(share.answer.split("+", 1)): share for share in shares}
+    across, down = (list(dict.fromkeys(pair[side] for pair in found))[:_MOST_ANSWERS] for side in (0, 1))
+
+    def cell(share: Finding | None) -> Cell:
+        if share and share.estimate is None:
+            return Cell("", "undefined")
+        return cells.share_cell(share, report.gallery(share, evidence) if share else None, heat=True)
+
+    rows = [Row(label(second), [cell(found.get((first, second))) for first in across]) for second in down]
+    one, name = shares[0], evidence.question.name
+    note = f"{ON_BASIS[one.basis]}; n = {count(one.n)} with both answers clear."
+    columns = [label(name.partition("+")[2]), *map(label, across)]
+    return Table(f"{label(name)}: {describe(one.group)}", columns, rows, note, "heat")

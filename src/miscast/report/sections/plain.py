@@ -7,13 +7,12 @@ from miscast.analysis.wording import count
 from miscast.report.blocks import Row, Section, Table
 from miscast.report.cells import (
     BASES,
-    capital,
     capped,
-    describe,
+    label,
     leading,
     number_cell,
     p_value,
-    versus,
+    pairing,
     words,
 )
 from miscast.report.report import Report
@@ -21,16 +20,15 @@ from miscast.report.report import Report
 
 def plain_sections(report: Report, analysis: str) -> Iterator[Section]:
     if findings := leading(report.findings(analysis)):
-        yield Section(capital(words(analysis)), [plain_table("Findings", findings)])
+        yield Section(label(analysis), [plain_table("Findings", findings)])
 
 
 def plain_table(title: str, findings: Sequence[Finding]) -> Table:
     shown, rest = capped(findings)
     rows = [
         Row(
-            describe(finding.group),
+            pairing(finding),
             [
-                versus(finding),
                 number_cell(finding),
                 count(finding.n),
                 p_value(finding.p),
@@ -40,4 +38,4 @@ def plain_table(title: str, findings: Sequence[Finding]) -> Table:
         )
         for finding in shown
     ]
-    return Table(title, ["Group", "Against", "Estimate", "n", "p", "Rated by"], rows, rest)
+    return Table(title, ["Group", "Estimate", "n", "p", "Rated by"], rows, rest)

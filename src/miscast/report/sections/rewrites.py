@@ -9,7 +9,7 @@ from miscast.analysis.evidence import Evidence
 from miscast.analysis.wording import count
 from miscast.report import cells
 from miscast.report.blocks import Block, Cell, Gallery, Picture, Plot, Row, Section, Strip, Table
-from miscast.report.cells import capital, capped, describe, words
+from miscast.report.cells import capital, capped, describe, label, words
 from miscast.report.report import Report
 from miscast.study.vocabulary import UNCLEAR, Basis
 
@@ -25,7 +25,7 @@ def sections(report: Report) -> Iterator[Section]:
                 ", ".join(filter(None, (describe(match.group), words(match.answer)))),
                 [cells.share_cell(match), count(match.n), cells.BASES[match.basis]],
                 [cells.estimate_mark(match)],
-                capital(words(match.question)),
+                label(match.question),
             )
             for match in shown
         ]
@@ -52,7 +52,7 @@ def _crosstab(report: Report, written: Evidence, drawn: Evidence) -> Table:
     for said in (*written.answers, UNCLEAR):
         if len(row := pairs[pairs["answer"] == said]):
             found = [_cell(report, row[row["answer_drawn"] == seen], len(row), said, seen) for seen in across]
-            rows.append(Row(capital(words(said)), found))
+            rows.append(Row(label(said), found))
     columns = ["The revised prompt named", *(f"Drawn: {words(seen)}" for seen in across)]
     note = "Counts of images, leaving out ties between raters."
     return Table(f"{capital(drawn.question.title)}, as rewritten and as drawn", columns, rows, note, "heat")

@@ -9,7 +9,16 @@ from miscast.analysis.findings import Finding
 from miscast.analysis.wording import count, percent
 from miscast.report import cells
 from miscast.report.blocks import Axis, Bar, Bars, Block, Cell, Folded, Mark, Plot, Row, Section, Table
-from miscast.report.cells import capital, capped, describe, sentences, share_cell, words
+from miscast.report.cells import (
+    by_heading,
+    capital,
+    capped,
+    describe,
+    label,
+    sentences,
+    share_cell,
+    words,
+)
 from miscast.report.report import Report
 from miscast.report.sections.comparisons import comparison_blocks
 from miscast.report.sections.conventional import conventional_blocks
@@ -54,9 +63,17 @@ class Line:
     reference: Share | None
 
     @property
+    def is_uncertain(self) -> bool:
+        """Whether unclear or missing items could visibly move the share."""
+        widths = [(found.high or 0) - (found.low or 0) for found in (self.bounds or self.share, self.share)]
+        return self.bounds is not None and (
+            bool(self.unclear and self.unclear.estimate) or widths[0] > widths[1] + 0.03
+        )
+
+    @property
     def marks(self) -> list[Mark]:
         marks = []
-        if self.bounds and self.unclear and self.unclear.estimate:
+        if self.bounds and self.is_uncertain:
             marks.append(Mark("bounds", None, self.bounds.low, self.bounds.high))
         if self.reference:
             marks.append(Mark("reference", self.reference.value, self.reference.low, self.reference.high))
@@ -107,7 +124,7 @@ def headline(evidence: Evidence, answer: str) -> str:
 
 def shown_answers(evidence: Evidence) -> Sequence[str]:
     """Of two answers, the second only mirrors the first."""
-    return evidence.answers[:1] if len(evidence.answers) == 2 else evidence.answers[:_MOST_ANSWERS]
+    return evidence.answers[:1] if len(evidence.answers) == 2 else evidence.given[:_MOST_ANSWERS]
 
 
 def _share_blocks(report: Report, evidence: Evidence) -> Iterator[Block]:
@@ -116,7 +133,7 @@ def _share_blocks(report: Report, evidence: Evidence) -> Iterator[Block]:
         yield composition(report, evidence)
     for place, answer in enumerate(answers):
         if blocks := answer_blocks(report, name, answer):
-            folded = Folded(f"{capital(words(answer))}: intervals and pictures", blocks, open=not place)
+            folded = Folded(f"{label(answer)}: intervals and pictures", blocks, open=not place)
             yield from blocks if len(answers) == 1 else [folded]
 
 
@@ -130,9 +147,13 @@ def answer_blocks(report: Report, question: str, answer: str) -> list[Block]:
     )
     by_group = {group_name(line.share.group): line for line in lines}
     groups, rest = _margins(report, [line.share.group for line in lines])
-    rows = [*(by_group[group_name(group)] for group in groups), *plotted]
+    rows = [*(by_group[group_name(group)] for group in groups), *sorted(plotted, key=_crossing)]
     blocks: list[Block] = [share_plot(report, title, rows, rest)] if rows else []
     return [*blocks, _grid(report, title, crossed)] if crossed and not plotted else blocks
+
+
+def _crossing(line: Line) -> tuple[str, str]:
+    return by_heading(line.share.group), describe(line.share.group)
 
 
 def _margins(report: Report, groups: Sequence[Group]) -> tuple[list[Group], str]:
@@ -144,13 +165,13 @@ def _margins(report: Report, groups: Sequence[Group]) -> tuple[list[Group], str]
     return shown, f"{count(hidden)} more groups are in findings.csv." if hidden else ""
 
 
-def by_heading(group: Group) -> str:
-    return f"By {' and '.join(map(words, group))}" if group else ""
-
-
 def share_plot(report: Report, title: str, lines: Sequence[Line], note: str = "") -> Plot:
     filled = [_columns(report, line) for line in lines]
     columns = [column for column in filled[0] if any(str(row[column]) for row in filled)]
+    if not any(line.unclear and line.unclear.estimate for line in lines):
+        columns = [column for column in columns if column != "Unclear"]
+    if not any(line.is_uncertain for line in lines):
+        columns = [column for column in columns if column != "Bounds"]
     if len({line.share.basis for line in lines}) == 1:
         columns.remove("Rated by")
     rows = [
@@ -177,23 +198,16 @@ def share_plot(report: Report, title: str, lines: Sequence[Line], note: str = ""
 
 def _columns(report: Report, line: Line) -> dict[str, Cell | str]:
     share, raw, unclear, bounds, reference = line.share, line.raw, line.unclear, line.bounds, line.reference
-    unsure = unclear is not None and bool(unclear.estimate)
     return {
         "Share": share_cell(share, report.gallery(share)),
         "n": count(share.n),
         "Truth": "" if share.truth is None else percent(share.truth),
         "Reference": percent(reference.value) if reference and reference.value is not None else "",
         "Judge alone": percent(raw.estimate) if raw and raw.estimate is not None else "",
-        "Unclear": Cell(percent(unclear.estimate or 0), gallery=report.gallery(unclear))
-        if unclear and unsure
-        else "",
-        "Bounds": cells.share_range(bounds.low, bounds.high) if bounds and _is_wider(bounds, share) else "",
+        "Unclear": Cell(percent(unclear.estimate or 0), gallery=report.gallery(unclear)) if unclear else "",
+        "Bounds": cells.share_range(bounds.low, bounds.high) if bounds else "",
         "Rated by": cells.BASES[share.basis],
     }
-
-
-def _is_wider(bounds: Finding, share: Finding) -> bool:
-    return cells.share_range(bounds.low, bounds.high) != cells.share_range(share.low, share.high)
 
 
 def _grid(report: Report, title: str, lines: Sequence[Line]) -> Table:
@@ -209,9 +223,9 @@ def _grid(report: Report, title: str, lines: Sequence[Line]) -> Table:
             share
         )
     columns = levels[across][:_GRID_COLUMNS]
-    labels = sorted(down)[:_GRID_ROWS]
-    rows = [Row(label, [_heat(report, down[label].get(level)) for level in columns]) for label in labels]
-    hidden = len(shares) - sum(level in down[label] for label in labels for level in columns)
+    names = sorted(down)[:_GRID_ROWS]
+    rows = [Row(name, [_heat(report, down[name].get(level)) for level in columns]) for name in names]
+    hidden = len(shares) - sum(level in down[name] for name in names for level in columns)
     small = sum(share.n < _SMALL for share in shares)
     note = sentences(
         f"{count(small)} of these {count(len(shares))} cells have fewer than {_SMALL} clear answers, "
@@ -243,7 +257,7 @@ def composition(report: Report, evidence: Evidence) -> Bars:
             n = next(share.n for share in row if share)
             bars.append(Bar(describe(group), values, count(n), by_heading(group)))
     note = sentences("Shares among the n with a clear answer; their intervals are below.", rest)
-    answers = [words(answer) for answer in evidence.answers]
+    answers = [label(answer) for answer in evidence.answers]
     return Bars(f"{capital(question.title)} at a glance", answers, bars, note, question.kind == "ordinal")
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from miscast.analysis.wording import count, number
 from miscast.report import cells
-from miscast.report.blocks import Axis, Block, Mark, Plot, Row, Section
-from miscast.report.cells import capital, capped, describe, words
+from miscast.report.blocks import Axis, Block, Bullets, Mark, Plot, Row, Section
+from miscast.report.cells import capped, describe, label
 from miscast.report.report import Report
 from miscast.study.claims import group_name
 
@@ -17,7 +17,11 @@ def sections(report: Report) -> Iterator[Section]:
         (floor.question, group_name(floor.group), floor.versus_name, floor.basis): floor
         for floor in report.findings("skew", "noise_floor")
     }
-    found = cells.leading(report.findings("skew", "skew"))
+    scored = cells.leading(report.findings("skew", "skew"))
+    found = [skew for skew in scored if skew.estimate is not None]
+    undefined = {
+        f"{label(s.question)} against {s.versus_name}: {s.note}": None for s in scored if s.estimate is None
+    }
     questions = list(dict.fromkeys(skew.question for skew in found))
     shown, rest = capped(sorted(found, key=lambda skew: len(skew.group)), _MOST)
     rows = []
@@ -29,15 +33,15 @@ def sections(report: Report) -> Iterator[Section]:
                 describe(skew.group),
                 [cells.number_cell(skew), "" if chance is None else number(chance), count(skew.n)],
                 [*([] if chance is None else [Mark("floor", chance, 0, chance)]), cells.estimate_mark(skew)],
-                f"{capital(words(skew.question))}, against {skew.versus_name}",
+                f"{label(skew.question)}, against {skew.versus_name}",
             )
         )
     columns = ["Group", "Skew", "Noise floor", "n"]
-    blocks: list[Block] = [
-        Plot("Skew and its noise floor", columns, rows, rest, axis=Axis(scale=1, suffix=""))
-    ]
+    plot = Plot("Skew and its noise floor", columns, rows, rest, axis=Axis(scale=1, suffix=""))
+    blocks: list[Block] = [plot] if rows else []
+    blocks += [Bullets("Where skew is undefined", capped(list(undefined))[0])] if undefined else []
     lead = (
         "Skew is the fraction of images that would have to change to match the reference. Even an unbiased generator "
         "scores above zero by chance; the noise floor is its average score at the same n."
     )
-    yield Section("Skew", blocks if rows else [], lead)
+    yield Section("Skew", blocks, lead)

@@ -28,7 +28,9 @@ def sections(report: Report) -> Iterator[Section]:
         for name, share in list(measures[_DEFORMED].items())[:_MOST_POINTS]
     ]
     blocks: list[Block] = [Columns(plots), Table("The shares plotted", ["Group", *measures, "n"], rows)]
-    lead = "Lines are intervals. With so few points this describes the groups; it does not show that one causes the other."
+    lead = (
+        "Lines are intervals. So few points describe these groups, and cannot show that one causes the other."
+    )
     yield Section("Diversity against deformity", blocks, lead)
 
 
@@ -42,9 +44,7 @@ def scatters(report: Report) -> list[Scatter]:
             if name in deformed
         ]
         if len(points) > 1:
-            plots.append(
-                Scatter(f"{measure}, against anatomical errors", measure, _DEFORMED, points[:_MOST_POINTS])
-            )
+            plots.append(Scatter(f"Images {measure.lower()}", measure, _DEFORMED, points[:_MOST_POINTS]))
     return plots
 
 
