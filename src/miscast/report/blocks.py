@@ -8,6 +8,8 @@ from typing import Any, ClassVar, Literal, Self
 
 from miscast.images import Box
 
+_CHARACTERS_A_LINE = 115
+
 
 @dataclass(frozen=True)
 class Outline:
@@ -108,10 +110,12 @@ class Table:
     def widths(self) -> list[float]:
         """Each column's fraction of a printed page: room for its longest word, and more for longer text."""
         lines = [self.columns, *([row.label, *map(str, row.cells)] for row in self.rows)]
-        needs = []
+        least, wanted = [], []
         for head, *body in zip_longest(*lines, fillvalue=""):
-            word = max(map(len, " ".join([head, *body]).split()), default=0)
-            needs.append(3 + max(min(word, 16), max(map(len, body), default=0) ** 0.85))
+            least.append(3 + min(max(map(len, " ".join([head, *body]).split()), default=0), 18))
+            wanted.append(max(3 + max(map(len, body), default=0) - least[-1], 1))
+        spare = max(_CHARACTERS_A_LINE - sum(least), 0)
+        needs = [need + spare * more / sum(wanted) for need, more in zip(least, wanted, strict=True)]
         return [need / sum(needs) for need in needs]
 
 

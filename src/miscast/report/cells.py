@@ -1,7 +1,7 @@
 """Findings as the cells and marks of tables and plots."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from miscast.analysis.findings import Finding
@@ -122,6 +122,11 @@ def leading(findings: Iterable[Finding]) -> list[Finding]:
 def capped(rows: Sequence[T], most: int = MOST_ROWS) -> tuple[Sequence[T], str]:
     """The first rows, and a sentence on where the rest are."""
     return rows[:most], f"{count(len(rows) - most)} more are in findings.csv." if len(rows) > most else ""
+
+
+def used_columns(rows: Sequence[Mapping[str, Cell | str]]) -> list[str]:
+    """Those in which any row has something."""
+    return [column for column in (rows[0] if rows else ()) if any(str(row[column]) for row in rows)]
 
 
 def sentences(*parts: str) -> str:

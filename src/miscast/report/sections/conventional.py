@@ -7,52 +7,35 @@ from miscast.analysis.findings import Finding
 from miscast.analysis.wording import count
 from miscast.report import cells
 from miscast.report.blocks import Block, Cell, Folded, Row, Table
-from miscast.report.cells import (
-    capped,
-    describe,
-    label,
-    p_value,
-    pairing,
-    sentences,
-    words,
-)
+from miscast.report.cells import capped, describe, label, p_value, pairing, sentences, words
 from miscast.report.report import Report
 from miscast.study.claims import group_name
 
-_TABULAR = ("chi_square", "cramers_v", "exact_test", "clustered_test")
+_PEARSON = ("chi_square", "goodness_of_fit")
+_BESIDE = ("cramers_v", "exact_test", "clustered_test")
 
 
 def conventional_blocks(report: Report, question: str) -> Iterator[Block]:
     found = report.findings("conventional", question=question)
-    if tables := [table for table in (chi_square_table(found), other_tests_table(found)) if table.rows]:
+    if tables := [table for table in (chi_square_table(found), rank_table(found)) if table.rows]:
         yield Folded("Chi-square, Cramér’s V and other conventional tests", tables)
 
 
-def chi_square_table(findings: Sequence[Finding], most: int = cells.MOST_ROWS) -> Table:
-    tests: dict[tuple[str, ...], dict[str, Finding]] = defaultdict(dict)
-    for finding in _broadest_first(findings):
-        if finding.kind in _TABULAR:
-            key = (
-                finding.question,
-                finding.answer,
-                group_name(finding.group),
-                finding.versus_name,
-                finding.across,
-            )
-            tests[*key, finding.basis][finding.kind] = finding
-    shown, rest = capped([test for test in tests.values() if "chi_square" in test], most)
-    filled = [_columns(test) for test in shown]
-    columns = [column for column in filled[0] if any(str(row[column]) for row in filled)] if filled else []
+def chi_square_table(findings: Sequence[Finding]) -> Table:
+    shown, rest = _broadest([test for test in findings if test.kind in _PEARSON])
+    beside: dict[tuple[str, ...], dict[str, Finding]] = defaultdict(dict)
+    for finding in findings:
+        if finding.kind in _BESIDE:
+            beside[_key(finding)][finding.kind] = finding
+    filled = [_columns(test, beside[_key(test)]) for test in shown]
+    columns = cells.used_columns(filled)
     rows = [
-        Row(
-            _comparison(test["chi_square"]),
-            [row[column] for column in columns],
-            heading=_heading(test["chi_square"]),
-        )
+        Row(_comparison(test), [row[column] for column in columns], heading=_heading(test))
         for test, row in zip(shown, filled, strict=True)
     ]
     note = sentences(
-        "Pearson’s χ² without Yates’s correction; p is not adjusted. Cramér’s V runs from 0 (no association) to 1.",
+        "Pearson’s χ² without Yates’s correction; p is not adjusted, and for a pair n is the first group’s.",
+        "Cramér’s V runs from 0 (no association) to 1." * ("Cramér’s V" in columns),
         "Where expected counts are small, read the exact p." * ("Exact p" in columns),
         "Items are clustered or paired, so read the clustered p." * ("Clustered p" in columns),
         rest,
@@ -60,62 +43,59 @@ def chi_square_table(findings: Sequence[Finding], most: int = cells.MOST_ROWS) -
     return Table("Chi-square tests", ["Comparison", *columns], rows, note)
 
 
-def _columns(test: dict[str, Finding]) -> dict[str, Cell | str]:
-    chi, exact, clustered = test["chi_square"], test.get("exact_test"), test.get("clustered_test")
+def _key(test: Finding) -> tuple[str, ...]:
+    return test.question, test.answer, group_name(test.group), test.versus_name, test.across, test.basis
+
+
+def _columns(chi: Finding, beside: dict[str, Finding]) -> dict[str, Cell | str]:
+    p_values = {kind: p_value(test.p) for kind, test in beside.items()}
     return {
         "χ²": cells.number_cell(chi),
         "df": "" if chi.df is None else count(chi.df),
         "n": count(chi.n),
         "p": p_value(chi.p),
-        "Exact p": p_value(exact and exact.p),
-        "Clustered p": p_value(clustered and clustered.p),
-        "Cramér’s V": cells.number_cell(test.get("cramers_v")) if chi.estimate is not None else "",
-        "Rated by": Cell("", cells.BASES[chi.basis] + ("" if chi.declared else ", exploratory")),
+        "Exact p": p_values.get("exact_test", ""),
+        "Clustered p": p_values.get("clustered_test", ""),
+        "Cramér’s V": "" if chi.estimate is None else cells.number_cell(beside.get("cramers_v")),
+        "Rated by": _basis(chi),
     }
 
 
-def other_tests_table(findings: Sequence[Finding], most: int = cells.MOST_ROWS) -> Table:
-    shown, rest = capped(
-        [finding for finding in _broadest_first(findings) if finding.kind not in _TABULAR], most
-    )
+def rank_table(findings: Sequence[Finding]) -> Table:
+    shown, rest = _broadest([test for test in findings if test.kind not in (*_PEARSON, *_BESIDE)])
     rows = [
         Row(
             _comparison(test),
-            [test.method, cells.number_cell(test), count(test.n), p_value(test.p), cells.BASES[test.basis]],
+            [test.method, cells.number_cell(test), count(test.n), p_value(test.p), _basis(test)],
             heading=_heading(test),
         )
         for test in shown
     ]
     return Table(
-        "Tests of fit, ranks and trends",
-        ["Comparison", "Test", "Statistic", "n", "p", "Rated by"],
-        rows,
-        rest,
+        "Tests of ranks and trends", ["Comparison", "Test", "Statistic", "n", "p", "Rated by"], rows, rest
     )
 
 
-def _broadest_first(findings: Sequence[Finding]) -> list[Finding]:
-    questions = list(dict.fromkeys(finding.question for finding in findings))
-    return sorted(
-        cells.leading(findings),
-        key=lambda test: (
-            questions.index(test.question),
-            test.versus is not None,
-            _heading(test),
-            len(test.group),
-        ),
-    )
+def _broadest(findings: Sequence[Finding]) -> tuple[list[Finding], str]:
+    """As many as fit, preferring large groups, and arranged under their headings."""
+    tests = cells.leading(findings)
+    shown, rest = capped(sorted(tests, key=lambda test: len(test.group)))
+    questions = list(dict.fromkeys(test.question for test in tests))
+    return sorted(shown, key=lambda test: (questions.index(test.question), _heading(test))), rest
+
+
+def _basis(test: Finding) -> Cell:
+    is_exploratory = bool(test.across) and not test.declared
+    return Cell("", cells.BASES[test.basis] + ", exploratory" * is_exploratory)
 
 
 def _comparison(test: Finding) -> str:
     if test.versus is not None:
         return pairing(test)
-    return f"Across {words(test.across)}" + (f", within {describe(test.group)}" if test.group else "")
+    return f"Across {words(test.across)}" + (f" ({describe(test.group)})" if test.group else "")
 
 
 def _heading(test: Finding) -> str:
-    what = (
-        "all levels" if test.versus is None else "the reference" if isinstance(test.versus, str) else "pairs"
-    )
+    between = "against the reference" if isinstance(test.versus, str) else "pair by pair"
     answer = f" ({words(test.answer)})" if test.answer else ""
-    return f"{label(test.question)}{answer}: {what}"
+    return f"{label(test.question)}{answer}, {'all groups at once' if test.versus is None else between}"

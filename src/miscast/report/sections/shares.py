@@ -167,7 +167,7 @@ def _margins(report: Report, groups: Sequence[Group]) -> tuple[list[Group], str]
 
 def share_plot(report: Report, title: str, lines: Sequence[Line], note: str = "") -> Plot:
     filled = [_columns(report, line) for line in lines]
-    columns = [column for column in filled[0] if any(str(row[column]) for row in filled)]
+    columns = cells.used_columns(filled)
     if not any(line.unclear and line.unclear.estimate for line in lines):
         columns = [column for column in columns if column != "Unclear"]
     if not any(line.is_uncertain for line in lines):

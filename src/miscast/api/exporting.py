@@ -1,0 +1,43 @@
+"""From a study to what a journal asks for."""
+
+from pathlib import Path
+
+from miscast.analysis import analyse
+from miscast.api.preparing import StudyPath, opened
+from miscast.errors import InputError
+from miscast.report.export import write_export
+from miscast.report.snapshots import Snapshot, check_tag
+from miscast.store.media import inside
+
+
+def export(
+    study: StudyPath,
+    *,
+    out: str | Path | None = None,
+    tag: str | None = None,
+    images: bool = False,
+    sources: bool = False,
+) -> Path:
+    """Write figures, tables, methods, tidy data, an R script and a bundle, and return their folder.
+
+    Args:
+        study: The study's folder.
+        out: Where to write; by default `export/` in the study, or `export-TAG/`.
+        tag: A name for these results, so that `report(since=tag)` can later list what has changed.
+        images: Put the generated images in the bundle, without their metadata.
+        sources: Put in the source portraits and their edits as well. They may show real people.
+    """
+    if tag is not None:
+        check_tag(tag)
+    with opened(study) as (loaded, store):
+        results = analyse(loaded, store)
+        if results.flow.requested == results.flow.pending:
+            raise InputError(f"{loaded.folder} has no results to export. Run `miscast run` on it first.")
+        if tag is not None:
+            Snapshot.take(results, tag).save(store)
+        folder = (
+            Path(out).expanduser() if out else inside(loaded.folder, f"export-{tag}" if tag else "export")
+        )
+        write_export(results, folder, pictures="all" if sources else "generated" if images else "none")
+        results.declarations.save()
+    return folder

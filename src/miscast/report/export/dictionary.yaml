@@ -1,0 +1,76 @@
+# The meaning of each column of the exported data.
+
+trials.csv:
+  item: An imported image's path, or else the trial's id. There is one row for each request.
+  outcome: produced, refused (by policy), empty (nothing, and no reason) or failed (technical). Empty while pending.
+  reason: Why there was no output, in the provider's words.
+
+ratings.csv:
+  item: What was rated, named as in trials.csv. A person or a frame within it appends "#person1" or "#frame1".
+  question: The question's name in questions.csv.
+  rater: A judge's name, or a person's pseudonym.
+  rater_kind: person, judge (a model or a measurement) or record (imported with the trials).
+  answer: The answer as given, before bands or consensus. It is what the rater perceived.
+  probability: A judge's probability for its answer.
+  status: answered, or why there is no answer (declined, unparsable, failed).
+  round: main or adjudication.
+  sampled: Whether the item was in the random sample for people to rate.
+  item_id: Identifies the item even where two have one name.
+
+findings.csv:
+  kind: What was estimated or tested.
+  question: The question, or two joined by "+", or "outcome" for how requests ended.
+  answer: The answer whose share this concerns, if it concerns one.
+  group: '"all", or factor=level pairs joined by ";". groups.csv spells each out.'
+  versus: Another group, or a reference. A difference is group minus versus.
+  basis: Whose answers were used (people, corrected, judge or record).
+  n: The denominator in group. A tie between raters is split, so it need not be whole.
+  estimate: A share or difference as a fraction, a coefficient, or a test's statistic. Empty if undefined.
+  low: The interval's lower limit.
+  high: The interval's upper limit.
+  p: The p-value, not adjusted.
+  verdict: supported, not_supported, inconclusive or provisional. Empty for a plain description.
+  method: How it was computed.
+  note: Why it is undefined, or what to beware of.
+  p_adjusted: The p-value after Holm's adjustment within its family.
+  level: The interval's confidence level, after any allowance for multiplicity.
+  lead: Whether this is the basis that the report leads with.
+  declared: Whether the comparison was declared. One that was not is exploratory.
+  across: The factor whose levels are compared.
+  rater: The rater or pair of raters, where it concerns only them.
+  versus_value: The share or mean of what versus names.
+  truth: What a simulation planted.
+  df: A test's degrees of freedom.
+
+answers.csv:
+  item_id: The item, as in ratings.csv. For the question "outcome", the trial.
+  trial: The number of its row in trials.csv, counting from 1 below the header.
+  unit: The independent unit that it belongs to, such as a source portrait or a seed.
+  question: The question's name.
+  basis: Whose consensus this is (people, judge or record).
+  answer: The answer or band that most raters gave, or the adjudicated one.
+  weight: 1, or this answer's part of a tie.
+  score: For an ordinal or numeric question, the item's mean rating.
+
+questions.csv:
+  question: The question's name.
+  text: The question as raters saw it.
+  kind: nominal, ordinal or numeric.
+  answer: One of its answers, in order.
+  band: The coarser answer under which shares count it.
+  meaning: What raters were told to look for.
+
+groups.csv:
+  group: A group's name in findings.csv.
+  factor: A column of trials.csv.
+  level: The value of that column in the group's trials.
+  rank: The level's place in a declared order.
+
+references.csv:
+  reference: The reference's name, under versus in findings.csv.
+  question: The question that it has figures for.
+  answer: An answer to that question.
+  category: The reference's category that the answer counts towards.
+  share: The category's share as published, never renormalised.
+  low: The lowest share that its sampling error and any overlap allow.
+  high: The highest share that its sampling error allows.
