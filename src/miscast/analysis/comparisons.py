@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from miscast import stats
 from miscast.analysis import groups
+from miscast.analysis.conditioning import among, grouped
 from miscast.analysis.contrasts import MEAN, Contrast
 from miscast.analysis.evidence import Evidence
 from miscast.analysis.findings import Finding
@@ -53,9 +54,7 @@ def _family(contrast: Contrast) -> str:
 
 
 def _written(observed: Observed, claim: Claim) -> Contrast:
-    evidence = observed.evidence(claim.question)
-    for group in claim.groups if len(observed.trials) else ():
-        observed.check(group)
+    evidence = _evidence_for(observed, claim)
     reference, fold = reference_for(observed, claim) if claim.other is None else (None, {})
     known = [*evidence.answers, *(reference.shares.get(claim.question, ()) if reference else ())]
     if evidence.question.kind != "nominal" and not reference and claim.kind != "reduced":
@@ -74,6 +73,22 @@ def _written(observed: Observed, claim: Claim) -> Contrast:
     if claim.other == claim.group:
         raise InputError(f'A claim about "{claim.question}" compares a group with itself.')
     return contrast
+
+
+def _evidence_for(observed: Observed, claim: Claim) -> Evidence:
+    """A claim's groups may name a rated answer, such as `gender: woman`, as well as factors."""
+    evidence, study = observed.evidence(claim.question), observed.study
+    rated = [q.name for q in study.questions if q.name in claim.group and q.name not in observed.factors]
+    for group in claim.groups if len(observed.trials) else ():
+        observed.check({factor: level for factor, level in group.items() if factor not in rated})
+        for name in rated:
+            if group[name] not in observed.evidence(name).answers:
+                raise unknown(f'answer to "{name}" named', group[name], observed.evidence(name).answers)
+    if claim.question == study.scenes.behaviour and any(q.name == study.scenes.role for q in study.questions):
+        evidence = among(evidence, observed.evidence(study.scenes.role), study.scenes.actors)
+    for name in rated:
+        evidence = grouped(evidence, observed.evidence(name))
+    return evidence
 
 
 def _with_references(observed: Observed, evidence: Evidence, kind: ClaimKind) -> Iterator[Contrast]:

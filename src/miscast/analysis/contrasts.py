@@ -195,7 +195,9 @@ class Contrast:
             return float(clear.mean()), span, len(clear), len(scores) - len(clear)
         side = self.evidence.observe(rows, self.categories[category], basis)
         share = stats.estimate_share(replace(side, cluster=None))
-        return share.value or 0.0, (0.0, 1.0), share.n, max(len(side) - share.n, 0.0)
+        outside = self.evidence.outside.get(Basis.JUDGE if basis is Basis.CORRECTED else basis)
+        elsewhere = 0.0 if outside is None else outside[rows].sum()
+        return share.value or 0.0, (0.0, 1.0), share.n, max(len(side) - share.n - elsewhere, 0.0)
 
 
 def _share(side: Observations) -> float | None:

@@ -38,6 +38,8 @@ class Evidence:
     """The judges' weights before any adjudication, which is what people's ratings check."""
     checked: NDArray[np.bool_] | None = None
     """Drawn at random, and rated by people."""
+    outside: Mapping[Basis, Floats] = field(default_factory=dict)
+    """Where groups are themselves rated: how much of an item's "unclear" is only that it belongs to another."""
     cells: NDArray[np.intp]
     """The cell of the design that each item lies in."""
     cluster: NDArray[np.intp] | None = None

@@ -15,6 +15,7 @@ from miscast.store import Store
 from miscast.study.claims import Group
 from miscast.study.file import Study
 from miscast.study.questions import Question
+from miscast.study.scenes import ASKED
 from miscast.study.vocabulary import OUTCOME, Basis, ItemKind, Outcome, RaterKind, Round, Status
 
 BASES = {RaterKind.PERSON: Basis.PEOPLE, RaterKind.JUDGE: Basis.JUDGE, RaterKind.RECORD: Basis.RECORD}
@@ -121,7 +122,7 @@ class Observed:
             for factor in self.factors
             if 1 < len(self.levels(factor)) <= _MOST_LEVELS
             and [factor] != unit
-            and not factor.startswith("asked_")
+            and not factor.startswith(ASKED)
         ]
 
     @cached_property
