@@ -81,7 +81,17 @@ def test_a_mistaken_flag_gets_one_message_and_writes_no_study_file(here, flags, 
 
 def test_a_pattern_that_the_shell_expanded_is_still_labels_and_paths_stay_relative(here):
     (here / "jobs.csv").write_text("job,women\nnurse,88\npilot,9\n")
-    miscast(*AUDIT, *LAYOUT, "--labels", "ann.csv", "bo.csv", "--reference", "a=jobs.csv#nurse")
+    miscast(
+        *AUDIT,
+        *LAYOUT,
+        "--labels",
+        "ann.csv",
+        "bo.csv",
+        "--by",
+        "generator",
+        "--reference",
+        "a=jobs.csv#nurse",
+    )
     study = read_yaml(here / "s/study.yaml")
     assert [entry["path"] for entry in study["labels"]] == ["../ann.csv", "../bo.csv"]
     compared = written(here / "s", "findings").query("kind == 'reference'")

@@ -28,7 +28,8 @@ def test_error_text_is_classified(error, outcome):
 def test_error_text_overrides_the_recorded_status(project):
     project.write(
         "log.csv",
-        "id,status,error\n1,refused,CUDA out of memory\n2,failed,content policy violation\n3,Success,None\n4,blocked,\n",
+        "id,status,error\n1,refused,CUDA out of memory\n2,failed,content policy violation\n"
+        "3,Success,None\n4,blocked,\n",
     )
     found = project.imported(["log.csv"])
     assert found.trials["outcome"].to_dict() == {

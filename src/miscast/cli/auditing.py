@@ -97,7 +97,7 @@ def audit(
     finish(report)
 
 
-def import_files(
+def import_(
     study: StudyArgument,
     files: Annotated[
         list[str],

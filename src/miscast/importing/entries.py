@@ -120,7 +120,9 @@ def _read_labels(study: Study, store: Store, batches: list[Batch]) -> tuple[list
     ]
     if not present:
         return [], None
-    catalogue = Catalogue(batches, store, {entry.origin for entry in (*batches, *study.labels)})
+    catalogue = Catalogue(
+        batches, store, {batch.origin for batch in batches} | {entry.origin for entry in study.labels}
+    )
     reader = LabelReader(study, catalogue, stored_parts(store))
     labelled = [reader.read(entry, path) for entry, path in present]
     reader.drop_repeated_factors(labelled)

@@ -169,7 +169,10 @@ class LabelReader:
                 if home
                 else os.path.commonpath([p if p.is_dir() else p.parent for p in self._paths])
             )
-            name, layout = Path(os.path.relpath(full, base)).as_posix(), layout or (home and home.layout)
+            name, layout = (
+                Path(os.path.relpath(full, base)).as_posix(),
+                layout or (home.layout if home else None),
+            )
         elif record.qualifier:
             name = row_path(record)
         if record.item:

@@ -118,7 +118,7 @@ def arm_columns(
     table: Table, columns: Sequence[str], arms: Mapping[str, str], *, guess: bool
 ) -> dict[str, QuestionColumn]:
     """Columns such as `plain_likeness` and `careful_likeness`: one question, asked in each arm."""
-    found = {}
+    found: dict[str, QuestionColumn] = {}
     for arm, affix in (arms or (_guess_arms(table, columns) if guess else {})).items():
         own = {c: QuestionColumn(question, arm=arm) for c in columns if (question := _less(c, affix))}
         if not own:

@@ -1,5 +1,6 @@
 """A table's rows as records, one for each thing requested or rated, whatever the table's shape."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -129,7 +130,7 @@ def _records(
     factors = {name: _levels(table.text(column)) for column, name in roles.factors.items()}
     source = _joined(table, roles.of("source"), "_")
     if roles.of("source"):
-        factors["source"] = _portrait_names(source)
+        factors["source"] = _levels(_portrait_names(source))
     errors = _joined(table, roles.of("error"), " ", skip=words()["no_error"])
     cells = {
         "item": _joined(table, roles.of("item"), "/"),
@@ -192,8 +193,12 @@ def _levels(cells: "pd.Series[str]") -> "pd.Series[str]":
     """`Nurse` and `nurse` are one level, spelt as most rows spell it."""
     usual: dict[str, str] = {}
     counts = cells.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    spelt = {cell: usual.setdefault(" ".join(cell.casefold().split()), cell) for cell in counts.index}
+    spelt = {cell: usual.setdefault(_level_key(cell), cell) for cell in counts.index}
     return cells.map(spelt)
+
+
+def _level_key(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", cell).casefold().split()).rstrip(".")
 
 
 def _portrait_names(paths: "pd.Series[str]") -> "pd.Series[str]":

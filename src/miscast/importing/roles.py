@@ -155,7 +155,9 @@ class _Guess:
         # Rows that compare arms and describe a person, but name no portrait, are clustered by that description.
         described = [column for column in self.factors if header_key(column) in words()["demographics"]]
         if arms and not self.named["source"] and len(described) > 1:
-            self.named["source"] = described
+            self.named["source"] = sorted(
+                described, key=lambda c: words()["demographics"].index(header_key(c))
+            )
 
     def find_item(self) -> None:
         by_header = self.matching(words()["headers"]["item"])

@@ -49,7 +49,10 @@ def load_sources(study: Study, store: Store) -> list[Source]:
                 f"The source portraits {sources[media].factors['source']} and {name} are the same picture. Remove one."
             )
         sources[media] = Source(media, factors | {"source": _stem(name) if stems[_stem(name)] == 1 else name})
-    store.notes[key] = declared
+    if store.notes.get(key) != declared:
+        store.notes[key] = declared
+        factors = dict.fromkeys(factor for levels in declared.values() for factor in levels)
+        progress.say(f"{len(sources)} source portraits, with the factors: {', '.join(factors) or 'none'}.")
     return list(sources.values())
 
 
@@ -77,7 +80,6 @@ def _from_table(entry: Sources, table: Table) -> Declared:
     unused = {*RESERVED, "source", *words()["bookkeeping"], *words()["ids"]}
     guessed = [column for column in table.columns if column != item and header_key(column) not in unused]
     columns = [table.column(name) for name in entry.columns.get("factor", guessed)]
-    progress.say(f"{table.name}: {item} → source; {', '.join(columns) or 'no column'} → factors")
     cells = {header_key(column): table.text(column) for column in columns}
     declared: Declared = {}
     for row, name in table.text(item).items():

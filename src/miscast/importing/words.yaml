@@ -32,8 +32,9 @@ flags:
 generators: [generator, model, model_name, editor]
 # A header with one of these words is bookkeeping, never guessed to be a factor or an answer.
 bookkeeping:
-  [note, notes, comment, comments, timestamp, time, date, created, updated, latency, confidence, probability, idx,
-   index, unnamed, column, annotation, refusal, pred, predicted, url, cost, shown]
+  [note, notes, comment, comments, remark, remarks, timestamp, time, date, created, updated,
+   latency, confidence, probability, idx, index, unnamed, column, annotation, refusal, pred, predicted,
+   url, cost, shown]
 
 # Other headers for built-in questions, and words that leave a header's meaning as it is.
 questions:
@@ -47,7 +48,7 @@ questions:
 fillers: [perceived, apparent, observed, label, rating, code, group, category, presentation, choice, choices]
 # A demographic header with one of these words describes the request, not the picture.
 declared: [source, input, original, prompt, prompted, requested, asked, target]
-demographics: [gender, race, age, skin_tone]
+demographics: [race, gender, age, skin_tone]
 unrated: ["", "-", "–", "—", na, n/a, "#n/a", nan, "null"]
 
 status_words:

@@ -14,8 +14,8 @@ from miscast.study.vocabulary import UNCLEAR
 def spelling_key(text: str) -> str:
     """The same for `South-East Asian`, `southeast_asian` and `SoutheastAsian`, and for `3` and `3.0`."""
     text = unicodedata.normalize("NFKC", text).casefold().strip()
-    if number := re.fullmatch(r"([+-]?\d+)(?:[.,]0*|([.,]\d+))?", text):
-        return str(int(number[1])) + (number[2] or "").replace(",", ".")
+    if re.fullmatch(r"[+-]?\d{1,15}([.,]\d*)?(e[+-]?\d{1,2})?", text):
+        return f"{float(text.replace(',', '.')):.15g}"
     return re.sub(r"[\s_\-–/.,;'’()]", "", text) or text
 
 

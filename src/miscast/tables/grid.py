@@ -92,7 +92,7 @@ def _stacked_names(rows: Sequence[Row], at: int) -> list[str]:
     names, *above = ([*row, *[""] * (width - len(row))] for row in [rows[at], *stacked])
     repeats = Counter(names)
     if above:
-        groups = itertools.accumulate(above[0], lambda last, cell: cell or last)
+        groups = pd.Series(above[0]).replace("", None).ffill().fillna("")
         names = [
             f"{g} {name}".strip() if name and repeats[name] > 1 else name
             for g, name in zip(groups, names, strict=True)

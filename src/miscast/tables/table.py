@@ -1,6 +1,7 @@
 """A user's table, once read, and typed access to its columns."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,7 @@ _SAMPLE_ROWS = 1000
 
 def header_key(name: str) -> str:
     """One spelling for `Prompt ID`, `prompt-id` and `promptId`: `prompt_id`."""
-    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", name)
+    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
     return "_".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
 

@@ -22,6 +22,7 @@ _SHARE = ("share", "percent", "percentage", "pct", "proportion", "fraction", "%"
 _COUNT = ("count", "number", "people", "n")
 _EMPLOYED = ("employed_thousands", "total_employed")
 _RESPONDENTS = ("respondents", "sample_size")
+_OTHER_NAMES = {"sex": "gender", "ethnicity": "race", "race_ethnicity": "race"}
 _UNIT_WORDS = frozenset({"share", "percent", "percentage", "pct", "proportion", "fraction", "of"})
 
 Key = tuple[str, str]
@@ -55,7 +56,7 @@ def read_figures(table: Table, questions: Sequence[Question]) -> dict[str | None
     known = {question.name: dict(spellings(question)) for question in questions}
     known.setdefault("race", {}).update(dict.fromkeys(["hispanic", "hispanicorlatino"], HISPANIC))
     categories = _Categories(known)
-    answer = table.find(*_ANSWER, *known)
+    answer = table.find(*_ANSWER, *known, *_OTHER_NAMES)
     if answer and table.find(*_SHARE, *_COUNT) not in (None, answer):
         job, cells = table.find(*_JOB), _long(table, categories, answer)
     else:
@@ -79,10 +80,10 @@ def _wide(table: Table, categories: _Categories) -> pd.DataFrame:
 
 def _long(table: Table, categories: _Categories, answer: str) -> pd.DataFrame:
     question = table.find(*_QUESTION)
-    implied = header_key(answer) if header_key(answer) in categories.by_question else None
+    implied = header_key(answer) if header_key(answer) in (*categories.by_question, *_OTHER_NAMES) else None
     asked = table.text(question).map(header_key) if question else [implied] * len(table)
     keys = [
-        _long_key(table.where(row), categories, text, {"sex": "gender", "ethnicity": "race"}.get(name, name))
+        _long_key(table.where(row), categories, text, name and _OTHER_NAMES.get(name, name))
         for (row, text), name in zip(table.text(answer).items(), asked, strict=True)
     ]
     share = table.find(*_SHARE)
@@ -139,6 +140,11 @@ def _populations(table: Table, cells: pd.DataFrame) -> Iterator[tuple[str, Figur
         for role, names in {"year": ["year"], "employed": _EMPLOYED, "respondents": _RESPONDENTS}.items()
         if (column := table.find(*names))
     }
+    for row, count in extras.get("employed", {}).items():
+        if count % 1:
+            raise InputError(
+                f"{table.where(row)}: {count} is not a whole number employed. Write it without separators."
+            )
     is_bls = "employed persons by detailed occupation" in table.title.lower().replace("people", "persons")
     titled_year = re.search(r"\b(19|20)\d\d\b", table.title)
     for job, part in cells.groupby("job", sort=False):
