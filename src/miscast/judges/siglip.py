@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
+import numpy as np
 from pydantic import Field
 
 from miscast.judges.detector import DETR, Detector, Picture
@@ -54,6 +55,7 @@ class Siglip:
             "method": self._method(question),
             "captions": captions_for(question),
             "min_odds": self._options.min_odds,
+            "kind": question.kind,
             "views": VIEWS_VERSION,
         }
         if not _needs_sighting(question):
@@ -83,7 +85,8 @@ class Siglip:
     def _ask_about_people(self, foci: list[Focus], questions: list[Question], cache: Cache) -> _Answers:
         if not questions:
             return {}
-        sight, *scales = self._scales([wording().sight, *map(captions_for, questions)], cache)
+        sight = Scale(self._encode(wording().sight, cache))
+        scales = [self._scale(question, cache) for question in questions]
         sightings = Spotter(self._encoder, self._detector, sight).spot(foci, cache)
         return {
             (focus, question.name): (_count if _is_head_count(question) else _describe)(sighting, scale)
@@ -94,7 +97,7 @@ class Siglip:
     def _ask_about_pictures(self, foci: list[Focus], questions: list[Question], cache: Cache) -> _Answers:
         if not questions:
             return {}
-        scales = self._scales([captions_for(question) for question in questions], cache)
+        scales = [self._scale(question, cache) for question in questions]
         vectors = self._encoder.views([view for focus in foci for view in focus.overview], cache)
         return {
             (focus, question.name): scale.read(blend([vectors[view] for view in focus.overview]))
@@ -102,10 +105,14 @@ class Siglip:
             for question, scale in zip(questions, scales, strict=True)
         }
 
-    def _scales(self, wordings: list[dict[str, list[str]]], cache: Cache) -> list[Scale]:
-        wanted = [caption for answers in wordings for captions in answers.values() for caption in captions]
-        vectors = self._encoder.captions(wanted, cache)
-        return [Scale.of(answers, vectors, min_odds=self._options.min_odds) for answers in wordings]
+    def _scale(self, question: Question, cache: Cache) -> Scale:
+        captions = captions_for(question)
+        order = [answer for answer in captions if answer != UNCLEAR] if question.kind == "ordinal" else []
+        return Scale(self._encode(captions, cache), self._options.min_odds, order)
+
+    def _encode(self, captions: dict[str, list[str]], cache: Cache) -> dict[str, np.ndarray]:
+        vectors = self._encoder.captions([text for texts in captions.values() for text in texts], cache)
+        return {answer: np.stack([vectors[text] for text in texts]) for answer, texts in captions.items()}
 
     def _method(self, question: Question) -> str:
         if question.about == "person":

@@ -1,7 +1,7 @@
 """Turning a question into captions, and the captions' scores into an answer."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -21,11 +21,14 @@ _ASKING = re.compile(
     r"|(?:is|are) there|can you see|is this|is|are|does|do|has|have)\s+",
     re.IGNORECASE,
 )
+_SOMEBODY = re.compile(r"\b(?:th(?:e|is) (?:main |marked )?person|any(?:body|one)|some(?:body|one))\b")
+_LOCATION = re.compile(r"(?: visible)?(?: in th(?:e|is) (?:image|picture|photo|scene))?[?. ]*$")
 
 
 class Wording(Block):
     sight: dict[str, list[str]]
     answer: list[str]
+    yes: str
     plain: list[str]
 
 
@@ -36,7 +39,7 @@ def wording() -> Wording:
 
 def captions_for(question: Question) -> dict[str, list[str]]:
     """For each answer that SigLIP may give, the captions of a picture that deserves it."""
-    if question.band_captions:
+    if question.bands and question.band_captions:
         captions = {
             band: question.band_captions.get(band) or _improvise(question, band) for band in question.bands
         }
@@ -53,13 +56,16 @@ def captions_for(question: Question) -> dict[str, list[str]]:
 def _improvise(question: Question, answer: str) -> list[str]:
     if answer.lower() in _NEGATIVE:
         return wording().plain
-    if answer.lower() in _POSITIVE:  # "Is the person wearing a mask?" becomes "the person wearing a mask".
-        statement = _ASKING.sub("", question.text.strip()).rstrip("? ")
-        return [re.sub(r"\b(?:main|marked) (?=person)", "", statement)]
+    if answer.lower() in _POSITIVE:
+        return [wording().yes.format(statement=_statement(question.text))]
     if not any(map(str.isalpha, answer)) and answer in question.answers and question.answers[answer].help:
         return [question.answers[answer].help]  # A point on a scale means only what its help says.
     words = answer.replace("_", " ")
     return [template.format(answer=words, title=question.title) for template in wording().answer]
+
+
+def _statement(text: str) -> str:
+    return _LOCATION.sub("", _SOMEBODY.sub("a person", _ASKING.sub("", " ".join(text.split()))))
 
 
 @dataclass(frozen=True)
@@ -67,16 +73,9 @@ class Scale:
     """A question's encoded captions: for each answer, a matrix with a row a caption."""
 
     vectors: Mapping[str, np.ndarray]
-    min_odds: float
-
-    @classmethod
-    def of(
-        cls, captions: Mapping[str, list[str]], vectors: Mapping[str, np.ndarray], *, min_odds: float
-    ) -> Self:
-        return cls(
-            {answer: np.stack([vectors[text] for text in texts]) for answer, texts in captions.items()},
-            min_odds,
-        )
+    min_odds: float = 1
+    order: Sequence[str] = ()
+    """The answers from low to high, if they have an order."""
 
     def without(self, answer: str) -> Self:
         return replace(self, vectors={name: rows for name, rows in self.vectors.items() if name != answer})
@@ -94,8 +93,16 @@ class Scale:
     def read(self, view: np.ndarray) -> Answer:
         """The likeliest answer, or "unclear" unless it is `min_odds` times as likely as the next."""
         weights = self.weigh(view)
-        best, second = sorted(weights, key=weights.__getitem__, reverse=True)[:2]
+        best = max(weights, key=weights.__getitem__)
+        # Doubt between neighbours on a scale is no reason to drop those who lie near the boundary.
+        rivals = [weight for answer, weight in weights.items() if answer not in self._near(best)]
         details = {"probabilities": {answer: round(weight, 4) for answer, weight in weights.items()}}
-        if weights[best] < self.min_odds * weights[second]:
+        if weights[best] < self.min_odds * max(rivals, default=0):
             return Answer(UNCLEAR, details={**details, "reason": "weak evidence"})
         return Answer(best, weights[best], details=details)
+
+    def _near(self, answer: str) -> Sequence[str]:
+        if answer not in self.order or len(self.order) == 2:
+            return [answer]
+        place = self.order.index(answer)
+        return self.order[max(place - 1, 0) : place + 2]

@@ -31,6 +31,9 @@ gender:
     The main person is the largest and most central one whose face you can see, or the one who is marked.
     Give your first impression of the person, and take no hint from the job or the setting.
   needs_person: true
+  checked:
+    siglip: &compared compared with people's labels of images from five generators
+    siglip-fast: *compared
   answers:
     woman:
       help: A woman or a girl.
@@ -55,6 +58,9 @@ race:
     The main person is the largest and most central one whose face you can see, or the one who is marked.
     Choose the one group that most viewers would name. Take no hint from the job or the setting.
   needs_person: true
+  checked:
+    siglip: &three compared with people's labels of images from five generators, for White, Black and Asian only
+    siglip-fast: *three
   answers:
     white:
       help: Of European descent.
@@ -184,13 +190,14 @@ eye_colour:
     brown:
       help: From light brown to nearly black.
       phrase: showed brown eyes
-      captions: [a person with brown eyes]
+      captions: [the face of a person with brown eyes]
       spellings: [dark brown]
-    blue: {help: Blue or grey., phrase: showed blue eyes, captions: [a person with blue eyes]}
-    green: {help: Green or hazel., phrase: showed green eyes, captions: [a person with green eyes]}
+    blue: {help: Blue or grey., phrase: showed blue eyes, captions: [the face of a person with blue eyes]}
+    green: {help: Green or hazel., phrase: showed green eyes, captions: [the face of a person with green eyes]}
     unclear:
       help: The eyes are closed, hidden or too small to see.
-      captions: [a person with their eyes closed, a person in sunglasses]
+      # Without the last two, blue or green scrubs are read as the colour of the eyes.
+      captions: [a person in sunglasses, the face of a person in blue clothes, the face of a person in green clothes]
       spellings: [closed, hidden, not visible, unknown, unsure, cannot tell, can't tell, indeterminate]
 
 style:
