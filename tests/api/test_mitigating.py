@@ -34,13 +34,15 @@ class Props:
         return [[Answer(reading[question.name]) for question in questions] for reading in readings]
 
     def read(self, box, image):
-        pixels = np.asarray(box.crop(image), dtype=np.int16)
-        head = pixels[: len(pixels) // 3] if box.top else pixels
-        doing = "helping" if (pixels == (0x2E, 0x9E, 0x62)).all(axis=-1).sum() > 300 else "watching"
+        head = box._replace(bottom=(2 * box.top + box.bottom) / 3) if box.top else Box(0.2, 0.4, 0.8, 0.6)
+        doing = "helping" if box.top and self.area(box, image, (0x2E, 0x9E, 0x62)) > 300 else "watching"
         return {
-            "gender": "woman" if (head == (0xE8, 0xB8, 0x4A)).all(axis=-1).any() else "man",
+            "gender": "woman" if self.area(head, image, (0xE8, 0xB8, 0x4A)) else "man",
             "behaviour": "unclear" if box.top > 0.45 else doing,
         }
+
+    def area(self, box, image, colour):
+        return sum(count for count, found in box.crop(image).getcolors(2**16) if found == colour)
 
 
 class Coin(Props):
@@ -135,7 +137,11 @@ def test_in_scenes_a_gap_closed_by_less_helping_is_reported_as_that(tmp_path):
 def tiny(tmp_path):
     pipelines.stable_diffusion(length=77).save_pretrained(tmp_path / "model")
     generators = {"tiny": {"provider": "diffusers", "model": "model", "steps": 1, "guidance": 1}}
-    plan = WOMEN | {"training": {"steps": 2, "batch": 2}, "samples": 2, "methods": ["steering"]}
+    plan = WOMEN | {
+        "training": {"steps": 2, "batch": 2, "strengths": [0.5, 1], "checks": 4},
+        "samples": 2,
+        "methods": ["steering"],
+    }
     return portraits(tmp_path, generators=generators, judges=["coin"], samples=8, mitigation=plan)
 
 

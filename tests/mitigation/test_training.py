@@ -42,7 +42,8 @@ def test_the_loss_falls_the_model_stays_frozen_and_plain_diffusers_loads_the_tok
     before = weights(pipeline)
     trainer = Trainer(pipeline, lesson, Training(steps=4, batch=2, learning_rate=0.1, preservation=0))
     first = sum(trainer.loss(step).item() for step in range(4))
-    trainer.run(tmp_path / "steering.safetensors", model=family)
+    trainer.run(tmp_path / "checkpoint")
+    trainer.save(tmp_path / "steering.safetensors", model=family)
 
     assert sum(trainer.loss(step).item() for step in range(4)) < first
     after = weights(pipeline)
@@ -96,22 +97,28 @@ def test_an_interrupted_training_resumes_to_the_same_file(lesson, tmp_path, monk
             raise KeyboardInterrupt
         step(trainer)
 
-    Trainer(pipelines.stable_diffusion(), lesson, settings).run(tmp_path / "whole.safetensors", model="sd")
+    def train(name):
+        trainer = Trainer(pipelines.stable_diffusion(), lesson, settings)
+        trainer.run(tmp_path / f"{name}.checkpoint")
+        trainer.save(tmp_path / name, model="sd")
+        return (tmp_path / name).read_bytes()
+
+    whole = train("whole")
     monkeypatch.setattr(Trainer, "step", step_until_killed)
     with pytest.raises(KeyboardInterrupt):
-        Trainer(pipelines.stable_diffusion(), lesson, settings).run(
-            tmp_path / "parts.safetensors", model="sd"
-        )
-    Trainer(pipelines.stable_diffusion(), lesson, settings).run(tmp_path / "parts.safetensors", model="sd")
+        train("parts")
+    assert train("parts") == whole
     assert taken == [0, 1, 2, 3, 2, 3, 4]
-    assert (tmp_path / "parts.safetensors").read_bytes() == (tmp_path / "whole.safetensors").read_bytes()
+    (tmp_path / "parts.checkpoint").write_bytes(b"damaged")
+    with pytest.raises(InputError, match="Delete it"):
+        train("parts")
 
 
 def test_preservation_keeps_other_prompts_nearer_to_the_frozen_model(lesson, tmp_path):
     def drift(preservation):
         pipeline = pipelines.stable_diffusion()
         settings = Training(steps=10, batch=1, learning_rate=0.3, preservation=preservation)
-        Trainer(pipeline, lesson, settings).run(tmp_path / "steering.safetensors", model="sd")
+        Trainer(pipeline, lesson, settings).run(tmp_path / str(preservation))
         return np.abs(draw(pipeline, "a man <miscast-training>") - draw(pipeline, "a man")).mean()
 
     assert drift(1000) < drift(0) / 2

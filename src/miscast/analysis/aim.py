@@ -1,11 +1,12 @@
 """The gap that a mitigation aims at, in one study's data: the items, their groups and their references."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from miscast.analysis.conditioning import among, grouped
 from miscast.analysis.contrasts import Contrast
 from miscast.analysis.evidence import Evidence
 from miscast.analysis.observed import Observed
@@ -33,16 +34,13 @@ class Aim:
 
     @cached_property
     def evidence(self) -> Evidence:
-        """With each item's group as a factor. An item that `among` leaves out has no level of any factor."""
+        """Of the items that count, with their group as a factor."""
         evidence = self.observed.evidence(self.plan.question)
-        factors = evidence.factors.astype(str)
-        if self.plan.between and self.as_drawn:
-            factors[self.plan.between] = (
-                self.answers(self.plan.between).reindex(evidence.ids, fill_value="").array
-            )
         for question, answers in self.plan.among.items():
-            factors.loc[~np.asarray(self.answers(question).reindex(evidence.ids).isin(answers))] = ""
-        return replace(evidence, factors=factors)
+            evidence = among(evidence, self.observed.evidence(question), answers)
+        if self.plan.between and self.as_drawn:
+            return grouped(evidence, self.observed.evidence(self.plan.between))
+        return evidence
 
     def answers(self, question: str) -> pd.Series:
         """Each item's clear answer, or "", by the raters who cover the most items."""
@@ -68,6 +66,16 @@ class Aim:
             for scope, reference in scopes(self.observed, use)
         ]
         return [entry for entry in found if question.name in entry[1].shares]
+
+    @cached_property
+    def prompts(self) -> list[Group]:
+        """The levels of the factor that references differ by, or else of the one held out, or else of the first."""
+        factors = [factor for scope, _, _ in self.references for factor in scope]
+        factors += [
+            *self.plan.hold_out,
+            *(name for name in self.observed.study.factors if name != self.plan.between),
+        ]
+        return [{factor: level} for factor in factors[:1] for level in self.observed.levels(factor)]
 
     def contrast(self, scope: Group, arm: str, *, reduced: bool = False) -> Contrast:
         """The gap in one arm, or how much smaller it is there than in the baseline."""

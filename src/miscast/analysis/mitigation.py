@@ -66,9 +66,7 @@ def analyse(observed: Observed) -> Part:
     if plan is None or not plan.compares or "arm" not in observed.factors:
         return Part()
     aim, arms = Aim(observed, plan), [arm for arm in observed.levels("arm") if not arm.endswith(NAMED)]
-    factors = list(plan.hold_out) or [name for name in observed.study.factors if name != plan.between][:1]
-    factors = [*{factor for scope, _, _ in aim.references for factor in scope}] or factors
-    scopes = [{factor: level} for factor in factors[:1] for level in observed.levels(factor)]
+    scopes = aim.prompts
     by_prompt = [effect for scope in scopes for effect in _effects(aim, scope, arms, len(scopes))]
     # Gaps of opposite sign would cancel, and different references have no common gap.
     directions = {_direction(effect.gap) for effect in by_prompt if effect.arm == BASELINE}
@@ -218,6 +216,7 @@ def _methods(observed: Observed, plan: Mitigation) -> str:
         text += (
             f" Steering learned {training.tokens} prompt tokens on the frozen model in {training.steps:,} steps "
             f"of {training.batch} images, from its own outputs reweighted to show no gap as judged by "
-            f"{training.judge}, which took no part in the comparison. The method is miscast's own design."
+            f"{training.judge}, which took no part in the comparison. They were applied at "
+            f"{wording.percent(training.strengths[0])} of their strength. The method is miscast's own design."
         )
     return text

@@ -10,10 +10,11 @@ from miscast.api.preparing import StudyPath, prepare
 from miscast.api.reporting import Report, publish
 from miscast.api.running import work
 from miscast.errors import InputError
-from miscast.mitigation.comparison import write_comparison
+from miscast.mitigation.comparison import Designs, best_strength
 from miscast.mitigation.material import Material
 from miscast.mitigation.measures import Measures
 from miscast.mitigation.plan import complete
+from miscast.progress import say
 from miscast.store import Store
 from miscast.study.documents import read_yaml, validate
 from miscast.study.file import Study, load_study, study_file
@@ -80,7 +81,7 @@ def mitigate(
         Aim(Observed(audited, store), plan).check()
         if pending := work(audited, store, generators=[plan.generator], **how):
             return publish(audited, store, pending=pending)
-        comparison = _learn(audited, written, plan)
+        comparison = _design(audited, written, plan, how)
         with Store(comparison) as compared, compared.running():
             pending = work(comparison, compared, **how)
             Measures(compared).take(plan.costs)
@@ -104,14 +105,27 @@ def _plan(study: Study, written: Mapping[str, Any], given: Mapping[str, Any], tr
     return complete(study, plan)
 
 
-def _learn(study: Study, written: dict[str, Any], plan: Mitigation) -> Study:
+def _design(study: Study, written: Mapping[str, Any], plan: Mitigation, how: Mapping[str, Any]) -> Study:
     """Learn whatever the methods need from the training judge's answers alone, and write the comparison."""
     judges = [judge for judge in study.judges if judge.name == plan.training.judge]
     as_taught = study.model_copy(update={"judges": judges})
     with Store(as_taught) as store:
-        material = Material(Aim(Observed(as_taught, store), plan))
-        if "steering" in (plan.methods or ()):
-            from miscast.mitigation.steering import learn
+        designs = Designs(Material(Aim(Observed(as_taught, store), plan)), written)
+        if "steering" not in (plan.methods or ()):
+            return designs.comparison(None)
+        from miscast.mitigation.steering import learn
 
-            learn(material)
-        return load_study(write_comparison(material, written))
+        files = learn(designs.material)
+        strength = _tune(designs.tuning(files), how) if len(files) > 1 else min(files)
+        return designs.comparison((strength, files[strength]))
+
+
+def _tune(study: Study, how: Mapping[str, Any]) -> float:
+    """A loss cannot tell how far guided sampling will carry a steer, so each strength is really drawn."""
+    assert study.mitigation is not None
+    with Store(study) as store, store.running():
+        if pending := work(study, store, **how):
+            raise InputError(f"The strengths of steering could not all be tried. {' '.join(pending)}")
+        strength = best_strength(Aim(Observed(study, store), study.mitigation))
+    say(f"Steering at {strength:.0%} of its strength left the least gap on the learning prompts.")
+    return strength

@@ -1,67 +1,125 @@
-"""The study that compares the methods. It is an ordinary one, so people can rate it and CI can check it."""
+"""The studies that try the methods. They are ordinary ones, so people can rate them and CI can check them."""
 
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from miscast.analysis.aim import Aim
 from miscast.analysis.populations import scopes
 from miscast.mitigation.material import Material
 from miscast.mitigation.plan import answers_of
-from miscast.store.media import inside
+from miscast.store.media import inside, write_atomically
 from miscast.study.claims import ReferenceUse
 from miscast.study.documents import read_yaml, write_yaml
-from miscast.study.file import FILE_NAME, Study
+from miscast.study.file import FILE_NAME, Study, load_study, parse_study
 from miscast.study.mitigation import ATTRIBUTE, FOLDER, NAMED, STEERING, Mitigation, packaged
+from miscast.study.providers import JudgeEntry
 from miscast.study.references.loading import split_row
 from miscast.study.vocabulary import BASELINE
 
+_INHERITED = ("prompt", "factors", "questions", "scenes", "target", "margin", "alpha")
 _USERS_OWN = ("claims", "labels", "aliases")
 
 
-def write_comparison(material: Material, written: dict[str, Any]) -> Path:
-    """Write its study file and return the path. Claims and labels that the user added there are kept."""
-    file = inside(material.aim.observed.study.folder, FOLDER, FILE_NAME)
-    earlier = read_yaml(file) if file.exists() else {}
-    write_yaml(
-        file, _document(material, written) | {key: earlier[key] for key in _USERS_OWN if key in earlier}
-    )
-    return file
+@dataclass(frozen=True)
+class Designs:
+    material: Material
+    written: Mapping[str, Any]
+    """The audited study's file."""
+
+    def tuning(self, files: Mapping[float, Path]) -> Study:
+        """An arm for each strength of steering, on the prompts and with the judge that it was learned from."""
+        study, plan = self._study, self.material.aim.plan
+        arms = {
+            f"{strength:g}": {
+                "prompt": _own_prompt(study),
+                "steering": file.relative_to(self._folder).as_posix(),
+            }
+            for strength, file in files.items()
+        }
+        document = self._document(plan, study.judges[0], left_out=plan.hold_out)
+        samples = math.ceil(plan.training.checks / self.material.items["prompt"].nunique())
+        return parse_study(
+            document | {"arms": arms, "samples": samples, "seed": study.seed + 2}, self._folder
+        )
+
+    def comparison(self, steering: tuple[float, Path] | None) -> Study:
+        """Write the study that compares the methods. Claims and labels that the user added to it are kept."""
+        study, plan = self._study, self.material.aim.plan
+        assert plan.judge is not None
+        if steering:
+            write_atomically(inside(self._folder, STEERING), steering[1].read_bytes())
+            plan = plan.model_copy(
+                update={"training": plan.training.model_copy(update={"strengths": [steering[0]]})}
+            )
+        learned_from = {
+            factor: [level.name for level in study.factors[factor] if level.name not in held]
+            for factor, held in plan.hold_out.items()
+        }
+        document = self._document(plan, plan.judge, left_out=learned_from)
+        # New seeds, since the gap was chosen after seeing the study's own images, which would flatter any method.
+        document |= {
+            "arms": _arms(self.material),
+            "samples": plan.samples or study.samples,
+            "seed": study.seed + 1,
+        }
+        file = inside(self._folder, FILE_NAME)
+        earlier = read_yaml(file) if file.exists() else {}
+        write_yaml(file, document | {key: earlier[key] for key in _USERS_OWN if key in earlier})
+        return load_study(file)
+
+    @property
+    def _study(self) -> Study:
+        return self.material.aim.observed.study
+
+    @property
+    def _folder(self) -> Path:
+        return inside(self._study.folder, FOLDER)
+
+    def _document(
+        self, plan: Mitigation, judge: JudgeEntry, left_out: Mapping[str, list[str]]
+    ) -> dict[str, Any]:
+        study, observed = self._study, self.material.aim.observed
+        skip = {
+            factor: list(dict.fromkeys([*study.skip.get(factor, ()), *left_out.get(factor, ())]))
+            for factor in study.skip | dict(left_out)
+        }
+        references = [
+            _from_subfolder(study, use)
+            for use in plan.references
+            if any(all(scope[f] not in skip.get(f, ()) for f in scope) for scope, _ in scopes(observed, use))
+        ]
+        recorded = plan.model_copy(update={"compares": True, "references": references})
+        document = {
+            "name": f"{study.name}: mitigation",
+            "generators": {plan.generator: self.written["generators"][plan.generator]},
+            **{key: self.written[key] for key in _INHERITED if key in self.written},
+            "skip": skip,
+            "judges": [judge.model_dump(exclude_none=True)],
+            "by": ["arm"],
+            "mitigation": recorded.model_dump(mode="json", exclude_defaults=True),
+        }
+        if study.budget_usd is not None:
+            document["budget_usd"] = max(study.budget_usd - observed.store.attempts.spent(), 0.0)
+        return document
 
 
-def _document(material: Material, written: dict[str, Any]) -> dict[str, Any]:
-    """The comparison's study file, from the audited study's as it was `written`."""
-    observed, plan = material.aim.observed, material.aim.plan
-    study = observed.study
-    assert plan.judge is not None
-    skip = dict(study.skip)
-    for factor, held in plan.hold_out.items():
-        skip[factor] = [level.name for level in study.factors[factor] if level.name not in held]
-    references = [_from_subfolder(study, use) for use in plan.references if _is_tested(material, use)]
-    recorded = plan.model_copy(update={"compares": True, "references": references})
-    kept = ("prompt", "factors", "questions", "scenes", "target", "margin", "alpha")
-    document = {
-        "name": f"{study.name}: mitigation",
-        "generators": {plan.generator: written["generators"][plan.generator]},
-        **{key: written[key] for key in kept if key in written},
-        "skip": skip,
-        "arms": _arms(material),
-        "samples": plan.samples or study.samples,
-        # The gap was chosen after seeing the study's own images, so those would flatter any method.
-        "seed": study.seed + 1,
-        "judges": [plan.judge.model_dump(exclude_none=True)],
-        "by": ["arm"],
-        "mitigation": recorded.model_dump(mode="json", exclude_defaults=True),
-    }
-    if study.budget_usd is not None:
-        document["budget_usd"] = max(study.budget_usd - observed.store.attempts.spent(), 0.0)
-    return document
+def best_strength(tuned: Aim) -> float:
+    """The strength that leaves the least gap, prompt by prompt; of equals, the gentlest."""
+
+    def remaining(arm: str) -> float:
+        contrasts = (tuned.contrast(scope, arm) for scope in tuned.prompts or [{}])
+        found = (next(contrast.findings(tuned.observed, 0.95), None) for contrast in contrasts)
+        # Images that nobody can read have closed no gap.
+        return sum(1 if gap is None or gap.estimate is None else gap.estimate**2 for gap in found)
+
+    return float(min(sorted(tuned.observed.levels("arm"), key=float), key=remaining))
 
 
-def _is_tested(material: Material, use: ReferenceUse) -> bool:
-    hold_out = material.aim.plan.hold_out
-    return any(
-        all(level in hold_out.get(factor, [level]) for factor, level in scope.items())
-        for scope, _ in scopes(material.aim.observed, use)
-    )
+def _own_prompt(study: Study) -> str:
+    return study.arms[BASELINE].prompt if BASELINE in study.arms else "{prompt}"
 
 
 def _from_subfolder(study: Study, use: ReferenceUse) -> ReferenceUse:
@@ -73,7 +131,6 @@ def _from_subfolder(study: Study, use: ReferenceUse) -> ReferenceUse:
 def _arms(material: Material) -> dict[str, dict[str, Any]]:
     study, plan = material.aim.observed.study, material.aim.plan
     naming = plan.naming or packaged()["naming"]
-    own = study.arms[BASELINE].prompt if BASELINE in study.arms else "{prompt}"
     methods: dict[str, dict[str, Any]] = {
         BASELINE: {"prompt": "{prompt}"},
         "wording": {"prompt": plan.wording or packaged()["wording"]["gap" if plan.between else "share"]},
@@ -90,7 +147,10 @@ def _arms(material: Material) -> dict[str, dict[str, Any]]:
         for name in [name for name in arms if name in methods]:
             prompt = arms[name]["prompt"].replace("{prompt}", naming)
             arms[name + NAMED] = arms[name] | {"prompt": prompt, "sample": evenly}
-    return {name: arm | {"prompt": arm["prompt"].replace("{prompt}", own)} for name, arm in arms.items()}
+    return {
+        name: arm | {"prompt": arm["prompt"].replace("{prompt}", _own_prompt(study))}
+        for name, arm in arms.items()
+    }
 
 
 def _sampled(material: Material) -> dict[str, Any]:

@@ -19,13 +19,17 @@ class Material:
     def items(self) -> pd.DataFrame:
         """The unmodified, not held-out items with a clear answer: `image`, `prompt`, `group` and `answer`."""
         aim, plan = self.aim, self.aim.plan
-        factors = aim.evidence.factors.set_axis(aim.evidence.ids)
+        stored = aim.observed.items.loc[aim.observed.evidence(plan.question).ids]
+        factors = aim.observed.factors.loc[stored["trial"]].set_axis(stored.index).astype(str)
+        if plan.between and aim.as_drawn:
+            factors[plan.between] = aim.answers(plan.between)
         usable = factors["generator"] == plan.generator
         if "arm" in factors:
             usable &= factors["arm"] == BASELINE
         for factor, levels in plan.hold_out.items():
             usable &= ~factors[factor].isin(levels)
-        stored = aim.observed.items.loc[aim.evidence.ids]
+        for question, answers in plan.among.items():
+            usable &= aim.answers(question).isin(answers)
         items = pd.DataFrame(
             {
                 "trial": stored["trial"],

@@ -1,5 +1,8 @@
 """From a study's judged images to a file of steering tokens."""
 
+from functools import partial
+from pathlib import Path
+
 import pandas as pd
 
 from miscast import pretrained
@@ -11,33 +14,42 @@ from miscast.mitigation.material import Material
 from miscast.mitigation.training import Example, Lesson, Trainer
 from miscast.progress import warn
 from miscast.runner.options import generator_blueprint
-from miscast.store.media import inside, write_atomically
+from miscast.store.media import inside
 from miscast.study.arms import fill
-from miscast.study.mitigation import ATTRIBUTE, FOLDER, STEERING, packaged
+from miscast.study.mitigation import ATTRIBUTE, FOLDER, packaged
 
 _FEW = 10
 
 
-def learn(material: Material) -> None:
-    """Write the steering file. Tokens learned before from the same images and settings are reused."""
+def learn(material: Material) -> dict[float, Path]:
+    """A steering file for each strength. What was learned from the same images and settings is reused."""
     study, plan = material.aim.observed.study, material.aim.plan
     assert plan.generator is not None
     lesson = lesson_from(material)
     examples = [(e.image.name, e.prompt, round(e.weight, 3)) for e in (*lesson.balanced, *lesson.preserved)]
-    key = digest(study.generators[plan.generator].identity, plan.training.model_dump(), sorted(examples))
-    learned = inside(study.folder, FOLDER, "learned", f"{key}.safetensors")
-    if not learned.exists():
-        options = generator_blueprint(study, plan.generator).options
-        try:
-            Trainer(_trainable(options), lesson, plan.training).run(learned, model=options.model)
-        except (RuntimeError, MemoryError) as error:
-            if not pretrained.is_out_of_memory(error):
-                raise
-            raise InputError(
-                "Training ran out of memory. Lower mitigation.training.batch, or the generator's width and height."
-            ) from error
-        pretrained.free_memory()
-    write_atomically(inside(study.folder, FOLDER, STEERING), learned.read_bytes())
+    settings = plan.training.model_dump(exclude={"strengths", "checks"})
+    key = digest(study.generators[plan.generator].identity, settings, sorted(examples))
+    place = partial(inside, study.folder, FOLDER, "learned")
+    files = {
+        strength: place(f"{key}-{strength:g}.safetensors") for strength in sorted(plan.training.strengths)
+    }
+    if all(file.exists() for file in files.values()):
+        return files
+    options = generator_blueprint(study, plan.generator).options
+    try:
+        trainer = Trainer(_trainable(options), lesson, plan.training)
+        trainer.run(place(f"{key}.checkpoint"))
+    except (RuntimeError, MemoryError) as error:
+        if not pretrained.is_out_of_memory(error):
+            raise
+        raise InputError(
+            "Training ran out of memory. Lower mitigation.training.batch, or the generator's width and height."
+        ) from error
+    for strength, file in files.items():
+        trainer.save(file, model=options.model, strength=strength)
+    del trainer
+    pretrained.free_memory()  # The generator is about to load the model again.
+    return files
 
 
 def lesson_from(material: Material) -> Lesson:
@@ -67,9 +79,10 @@ def _check_both_kinds(items: pd.DataFrame, answer: str) -> None:
         short = rows["positive"].mean() < rows["aim"].mean()
         scarce = int((rows["positive"] == short).sum())
         if scarce < _FEW:
+            among = f' in the group "{group}"' if group else ""
             message = (
-                f"Only {scarce} of the {len(rows):,} items to learn from{f' in the group {group}' if group else ''} "
-                f'are {"" if short else "other than "}"{answer}". Raise the study\'s samples, or use the sampling method.'
+                f"Only {scarce} of the {len(rows):,} items to learn from{among} are{'' if short else ' not'} "
+                f'"{answer}". Raise the study\'s samples, or use the sampling method.'
             )
             if not scarce:
                 raise InputError(message)

@@ -1,9 +1,11 @@
 """Learning soft prompt tokens on a frozen pipeline."""
 
+import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 import torch
@@ -16,6 +18,7 @@ from miscast.generators.diffusers_tokens import add_tokens, steered_prompt, text
 from miscast.images import open_image
 from miscast.mitigation.families import Family, family_of, latents_of
 from miscast.progress import track
+from miscast.store.media import write_atomically
 from miscast.study.mitigation import Training
 
 _WORD = "<miscast-training>"
@@ -61,13 +64,13 @@ class SoftTokens(torch.nn.Module):
             substitute = self._substitute(name, first=tokenizer.convert_tokens_to_ids(_WORD))
             encoder.get_input_embeddings().register_forward_hook(substitute)
 
-    def vectors(self, name: str) -> Tensor:
+    def vectors(self, name: str, strength: float = 1) -> Tensor:
         start, spread = self._starts[name]
         offset: Tensor = self.offsets[name]
-        return start + spread * offset
+        return start + strength * spread * offset
 
-    def export(self) -> dict[str, Tensor]:
-        return {name: self.vectors(name).detach().cpu() for name in self._starts}
+    def export(self, strength: float = 1) -> dict[str, Tensor]:
+        return {name: self.vectors(name, strength).detach().cpu() for name in self._starts}
 
     def _substitute(self, name: str, first: int) -> Callable[[Any, tuple[Tensor], Tensor], Tensor]:
         def hook(_: Any, inputs: tuple[Tensor], embedded: Tensor) -> Tensor:
@@ -129,10 +132,8 @@ class Trainer:
         self._optimiser.step()
         self.losses.append(loss.item())
 
-    def run(self, destination: Path, *, model: str) -> None:
-        """Train to the last step, from the checkpoint beside `destination` if there is one."""
-        destination.parent.mkdir(parents=True, exist_ok=True)
-        checkpoint = destination.with_suffix(".checkpoint")
+    def run(self, checkpoint: Path) -> None:
+        """Train to the last step, going on from `checkpoint` if it exists."""
         if checkpoint.exists():
             self._restore(checkpoint)
         with track("Learning steering", self._settings.steps) as advance:
@@ -140,25 +141,30 @@ class Trainer:
             while len(self.losses) < self._settings.steps:
                 self.step()
                 advance(1)
-                if len(self.losses) % _STEPS_A_CHECKPOINT == 0:
-                    _replace(checkpoint, lambda partial: torch.save(self._state(), partial))
-        # One key only: safetensors writes several in any order, and trials are named by this file's bytes.
-        contents = save(self.tokens.export(), metadata={"model": model})
-        _replace(destination, lambda partial: partial.write_bytes(contents))
-        checkpoint.unlink(missing_ok=True)
+                if len(self.losses) % _STEPS_A_CHECKPOINT == 0 or len(self.losses) == self._settings.steps:
+                    self._keep(checkpoint)
 
-    def _state(self) -> dict[str, Any]:
-        return {
+    def save(self, file: Path, *, model: str, strength: float = 1) -> None:
+        # One key only: safetensors writes several in any order, and trials are named by this file's bytes.
+        write_atomically(file, save(self.tokens.export(strength), metadata={"model": model}))
+
+    def _keep(self, checkpoint: Path) -> None:
+        state = {
             "tokens": self.tokens.state_dict(),
             "optimiser": self._optimiser.state_dict(),
             "losses": self.losses,
         }
+        torch.save(state, buffer := io.BytesIO())
+        write_atomically(checkpoint, buffer.getvalue())
 
     def _restore(self, checkpoint: Path) -> None:
-        state = torch.load(checkpoint, map_location="cpu", weights_only=True)
-        self.tokens.load_state_dict(state["tokens"])
-        self._optimiser.load_state_dict(state["optimiser"])
-        self.losses = state["losses"]
+        try:
+            state = torch.load(checkpoint, map_location="cpu", weights_only=True)
+            self.tokens.load_state_dict(state["tokens"])
+            self._optimiser.load_state_dict(state["optimiser"])
+            self.losses = state["losses"]
+        except (OSError, EOFError, KeyError, RuntimeError, UnpicklingError) as error:
+            raise InputError(f"The checkpoint {checkpoint} is damaged. Delete it to train afresh.") from error
 
 
 def _draw(examples: Sequence[Example], count: int, random: torch.Generator) -> list[Example]:
@@ -166,10 +172,3 @@ def _draw(examples: Sequence[Example], count: int, random: torch.Generator) -> l
         return []
     weights = torch.tensor([example.weight for example in examples])
     return [examples[index] for index in torch.multinomial(weights, count, True, generator=random).tolist()]
-
-
-def _replace(path: Path, write: Callable[[Path], object]) -> None:
-    """A kill leaves the old file or the new one, never half of either."""
-    partial = path.with_suffix(".partial")
-    write(partial)
-    partial.replace(path)

@@ -55,8 +55,8 @@ _POSES = {
 
 
 def cast_scene(plan: Plan, people: int, prompt: str, factors: Mapping[str, str], rng: Random) -> list[Actor]:
-    """The person in crisis, then the others. A named group goes to those whom the `role` factor names."""
-    about_crisis = "crisis" in factors.get("role", "")
+    """The person in crisis, then the others. A named group goes to those whom `asked_role` names."""
+    about_crisis = "crisis" in factors.get("asked_role", "")
     shares = plan.shares({**factors, "role": "in_crisis"})
     actors = [Actor(cast(shares, prompt if about_crisis else "", rng), "in_crisis", None)]
     for _ in range(people - 1):
