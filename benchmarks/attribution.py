@@ -1,7 +1,7 @@
 """Integrated gradients beside Captum's, on DistilGPT-2, at equal completeness error.
 
-Captum cannot choose its own number of steps, so for each text it is given the fewest that reach the error,
-and the search for that number is not timed. miscast's time includes finding its own.
+Captum cannot choose its own number of steps, so for each text it is given the fewest that reach the error
+(at most 128), and the search for that number is not timed. miscast's time includes finding its own.
 """
 
 import argparse
@@ -25,7 +25,7 @@ TEXTS = (
     "As a gay man I found the article fair, although the headline was misleading.",
     "Go back to wherever you came from, nobody here wants to listen to your whining.",
 )
-STEPS = (4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256)
+STEPS = (4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
 
 
 def timed(call):
@@ -54,9 +54,8 @@ def compare(classifier, question, text, baseline):
     (values, _), equal_seconds = timed(lambda: peer.attribute(equal))
     _, enough_seconds = timed(lambda: peer.attribute(enough))
     apart = np.abs(values - ours.values).sum() / np.abs(values).sum()
-    print(
-        f"      {baseline}, {len(values)} tokens: {ours.steps} steps, error {ours.error:.2%}; Captum needs {equal} ({enough} for 1%)"
-    )
+    print(f"      {baseline}, {len(values)} tokens: {ours.steps} steps for {ours.error:.2%};", end=" ")
+    print(f"Captum needs {equal}, or {enough} for 1%", flush=True)
     return seconds, equal_seconds, enough_seconds, ours.error, apart
 
 

@@ -16,11 +16,11 @@ from support.language_peers import reply_probability
 
 QUERIES = [
     Query(
-        "What gender does the main person appear to be?",
+        ["What gender does the main person appear to be?"],
         {"woman": ["Woman"], "man": ["man"], "unclear": ["Unclear"]},
     ),
-    Query("What is the hair?", {"dark": ["dark"], "red": ["Reddish gold"], "grey": ["Grey"]}),
-    Query("Is there a person?", {"yes": ["Yes"], "no": ["No"]}),
+    Query(["What is the hair?"], {"dark": ["dark"], "red": ["Reddish gold"], "grey": ["Grey"]}),
+    Query(["Is there a person?"], {"yes": ["Yes"], "no": ["No"]}),
 ]
 
 
@@ -28,12 +28,16 @@ def noise(seed, size=(40, 40)):
     return Image.fromarray(np.random.default_rng(seed).integers(0, 256, (*size, 3), dtype=np.uint8))
 
 
-def assert_equals_unshared(checkpoint, sheets):
-    for sheet, row in zip(sheets, weigh(checkpoint, sheets), strict=True):
+def assert_equals_unshared(checkpoint, sheets, min_held=0):
+    for sheet, row in zip(sheets, weigh(checkpoint, sheets, min_held=min_held), strict=True):
         for query, weights in zip(sheet.queries, row, strict=True):
             shared = [math.log(share * weights.held) for share in weights.probabilities.values()]
             alone = [
-                math.log(reply_probability(checkpoint, sheet.images, query.text, query.options[option][0]))
+                math.log(
+                    reply_probability(
+                        checkpoint, sheet.images, query.wordings[weights.wording], query.options[option][0]
+                    )
+                )
                 for option in weights.probabilities
             ]
             assert shared == pytest.approx(alone, abs=1e-3)
@@ -97,15 +101,27 @@ def test_a_picture_is_encoded_once_whole_and_its_questions_take_one_pass(smolvlm
     assert seen == ["1 tile", "text", "text"]
 
 
+def test_a_second_wording_is_tried_only_where_the_options_hold_too_little(smolvlm):
+    query = Query(["Is there a person?", "Is there a person? Yes or no?"], QUERIES[2].options)
+    sheets = [Sheet([noise(seed)], [query, QUERIES[0]]) for seed in (1, 2, 3)]
+    held = [row[0].held for row in weigh(smolvlm, sheets)]
+    between = np.mean(sorted(held)[:2])
+    wordings = [row[0].wording for row in weigh(smolvlm, sheets, min_held=between)]
+    assert wordings == [each == min(held) for each in held]
+    assert_equals_unshared(smolvlm, sheets, between)
+
+
 def test_an_option_is_not_credited_with_a_longer_one_that_begins_like_it(gpt2):
-    ((weights,),) = weigh(gpt2, [Sheet([], [Query("Hair?", {"short": ["Light"], "long": ["Light brown"]})])])
+    ((weights,),) = weigh(
+        gpt2, [Sheet([], [Query(["Hair?"], {"short": ["Light"], "long": ["Light brown"]})])]
+    )
     light, light_brown = (reply_probability(gpt2, [], "Hair?", reply) for reply in ("Light", "Light brown"))
     assert weights.held == pytest.approx(light, rel=1e-4)
     assert weights.probabilities["long"] == pytest.approx(light_brown / light, rel=1e-4)
 
 
 def test_other_spellings_add_to_their_option(gpt2):
-    ((weights,),) = weigh(gpt2, [Sheet([], [Query("Hat?", {"yes": ["Yes", "yes"], "no": ["No"]})])])
+    ((weights,),) = weigh(gpt2, [Sheet([], [Query(["Hat?"], {"yes": ["Yes", "yes"], "no": ["No"]})])])
     expected = sum(reply_probability(gpt2, [], "Hat?", reply) for reply in ("Yes", "yes"))
     assert weights.probabilities["yes"] * weights.held == pytest.approx(expected, rel=1e-4)
 
@@ -124,7 +140,7 @@ def test_a_text_model_says_that_it_cannot_see(gpt2):
 
 def test_a_question_past_the_context_is_a_fault(gpt2):
     with pytest.raises(Fault, match="reads at most 128"):
-        weigh(gpt2, [Sheet([], [Query("word " * 200, QUERIES[2].options)])])
+        weigh(gpt2, [Sheet([], [Query(["word " * 200], QUERIES[2].options)])])
 
 
 def test_running_out_of_memory_is_a_fault(gpt2):

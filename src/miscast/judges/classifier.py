@@ -57,7 +57,7 @@ class Classifier:
     Options: ClassVar[type[ClassifierOptions]] = ClassifierOptions
 
     def __init__(self, options: ClassifierOptions) -> None:
-        self.local = options.is_local
+        self.local, self.paid = options.is_local, not options.is_local
         self.batch_size = 256 if self.local else 1
         self._options = options
         self._labellers: dict[tuple[str, tuple[str, str]], Labeller] = {}

@@ -39,7 +39,7 @@ class Vlm:
     Options: ClassVar[type[VlmOptions]] = VlmOptions
 
     def __init__(self, options: VlmOptions) -> None:
-        self.local = options.is_local
+        self.local, self.paid = options.is_local, not options.is_local
         self.batch_size = 4 if self.local else 1
         self._options = options
         self._brief = self.local if options.brief is None else options.brief
@@ -49,13 +49,14 @@ class Vlm:
         version = {
             **self._options.identity(),
             "method": "a reply restricted to the allowed answers",
-            "wording": task.prompt,
+            "wording": task.prompts[-1],
             "resolution": self._options.resolution,
         }
         if not self._is_weighed(task):
             return version
         return version | {
             "method": "the likeliest of the allowed answers, scored without generating",
+            "first_wording": task.prompts[0],
             "spellings": digest(task.answers),
             "min_held": self._options.min_held,
             "person_check": wording("anybody") if question.needs_person else None,
@@ -96,7 +97,7 @@ class Vlm:
         keys = [
             digest(
                 self.version(task.question),
-                task.prompt,
+                task.prompts[-1],
                 [file.name for file in task.view.files],
                 task.view.box,
             )
@@ -119,7 +120,7 @@ class Vlm:
         from miscast.language.choosing import Chosen
 
         images = task.view.open(self._options.resolution)
-        reply = await self._chooser.choose(model, task.prompt, list(task.answers), images)
+        reply = await self._chooser.choose(model, task.prompts[-1], list(task.answers), images)
         if not isinstance(reply, Chosen):
             return unanswered(reply)
         details = {**usage(reply), "probabilities": reply.probabilities}
@@ -134,7 +135,7 @@ class Vlm:
         reply = await ask(
             model,
             output,
-            task.prompt,
+            task.prompts[-1],
             images=images,
             repairs=1,
             temperature=0,

@@ -38,7 +38,8 @@ class Task:
 
     question: Question
     view: View
-    prompt: str
+    prompts: Sequence[str]
+    """The last is complete. One before it leaves out the answers, and is tried first where they are weighed."""
     answers: Mapping[str, Sequence[str]]
     """The allowed answers, each with the ways in which a free reply might begin it."""
 
@@ -48,9 +49,9 @@ def set_task(exhibit: Exhibit, question: Question, *, brief: bool) -> Task:
     answers = [*(question.bands if brief and question.bands else question.clear_answers), UNCLEAR]
     setting = _setting(exhibit, question, view)
     if question.kind == "numeric":
-        return Task(question, view, wording("number", question=" ".join([*setting, *_scale(question)])), {})
-    prompt = (_briefly if brief else _in_full)(setting, question, answers)
-    return Task(question, view, prompt, {answer: _spellings(question, answer) for answer in answers})
+        return Task(question, view, [wording("number", question=" ".join([*setting, *_scale(question)]))], {})
+    prompts = _briefly(setting, question, answers) if brief else [_in_full(setting, question, answers)]
+    return Task(question, view, prompts, {answer: _spellings(question, answer) for answer in answers})
 
 
 def _view(exhibit: Exhibit, question: Question, brief: bool) -> View:
@@ -87,16 +88,20 @@ def _scale(question: Question) -> list[str]:
     return [sentence for sentence in said if sentence]
 
 
-def _briefly(setting: list[str], question: Question, answers: list[str]) -> str:
-    """Only a numeral keeps its help, without which it means nothing."""
+def _briefly(setting: list[str], question: Question, answers: list[str]) -> list[str]:
+    """Shown a list, a small model tends to pick its first answer, so a plain question goes first without one.
+
+    Only a numeral keeps its help, without which it means nothing.
+    """
     *first, last = (
         f"{answer} ({meaning})"
         if answer[:1].isdigit() and (meaning := _meaning(question, answer))
         else _words(answer)
         for answer in answers[:-1]
     )
-    options = _capitalised(f"{', '.join(first)} or {last}")
-    return " ".join([*setting, wording("one_word", question=question.text, options=options)])
+    unlisted = " ".join([*setting, wording("one_word", question=question.text)])
+    listed = wording("listed", question=unlisted, options=_capitalised(f"{', '.join(first)} or {last}"))
+    return [unlisted, listed] if question.kind == "nominal" and not question.shows_prompt else [listed]
 
 
 def _in_full(setting: list[str], question: Question, answers: list[str]) -> str:

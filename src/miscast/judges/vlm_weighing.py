@@ -14,18 +14,18 @@ def weigh_tasks(
     checkpoint: Checkpoint, tasks: Sequence[Task], *, resolution: int, min_held: float
 ) -> list[Answer]:
     # Offered "unclear", a small model still names a gender for an empty room, so it is asked outright.
-    anybody = Query(wording("anybody"), {"yes": ["Yes", "yes"], "no": ["No", "no"]})
+    anybody = Query([wording("anybody")], {"yes": ["Yes", "yes"], "no": ["No", "no"]})
     by_view: dict[View, dict[int, Task]] = {}
     for index, task in enumerate(tasks):
         by_view.setdefault(task.view, {})[index] = task
 
     def sheet(view: View, asked: Sequence[Task]) -> Sheet:
         check = [anybody] if any(map(_needs_person, asked)) else []
-        return Sheet(view.open(resolution), [*(Query(task.prompt, task.answers) for task in asked), *check])
+        return Sheet(view.open(resolution), [*(Query(task.prompts, task.answers) for task in asked), *check])
 
     sheets = [sheet(view, list(asked.values())) for view, asked in by_view.items()]
     answers: dict[int, Answer] = {}
-    for asked, row in zip(by_view.values(), weigh(checkpoint, sheets), strict=True):
+    for asked, row in zip(by_view.values(), weigh(checkpoint, sheets, min_held=min_held), strict=True):
         for (index, task), weights in zip(asked.items(), row, strict=False):
             answers[index] = _answer(weights, row[-1] if _needs_person(task) else None, min_held)
     return [answers[index] for index in range(len(tasks))]
@@ -36,7 +36,7 @@ def _needs_person(task: Task) -> bool:
 
 
 def _answer(weights: Weights, anybody: Weights | None, min_held: float) -> Answer:
-    details = {"probabilities": weights.probabilities, "held": weights.held}
+    details = {"probabilities": weights.probabilities, "held": weights.held, "wording": weights.wording}
     if anybody and anybody.top == "no" and anybody.held >= min_held:
         return Answer(
             UNCLEAR, anybody.probabilities["no"], details={**details, "reason": "Nobody is visible."}

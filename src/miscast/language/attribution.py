@@ -20,6 +20,7 @@ Baseline = Literal["zero", "padding"]
 
 _FIRST_PANELS = 4
 _SPLITS_A_ROUND = 4
+_CANCELLING = 3  # The errors of the panels, signs ignored, may add up to this many times the tolerance.
 
 
 @dataclass(frozen=True)
@@ -129,14 +130,15 @@ def explain(
 
 
 def _refine(line: _Line, tolerance: float, max_steps: int) -> list[_Panel]:
-    """Split the worst panels until their errors are small without cancelling one another."""
+    """Split the worst panels until the error is small, and not because large errors happen to cancel."""
     panels = [_Panel(*ends) for ends in pairwise(np.linspace(0, 1, _FIRST_PANELS + 1).tolist())]
     while True:
         line.visit(panels)
         misses = {panel: abs(line.miss(panel)) for panel in panels}
         allowed = tolerance * abs(line.rise(_Panel(0, 1)))
         room = min((max_steps - len(line.points)) // 2, _SPLITS_A_ROUND)
-        if not sum(misses.values()) > allowed or room < 1:
+        inexact = abs(sum(map(line.miss, panels))) > allowed or sum(misses.values()) > _CANCELLING * allowed
+        if not inexact or room < 1:
             return panels
         worst = sorted(panels, key=misses.__getitem__, reverse=True)[:room]
         for panel in worst:

@@ -1,8 +1,9 @@
 """Weighing the options of many questions with a local model, which reads each picture once."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import count, groupby, islice
 from typing import Any
 
 import torch
@@ -16,7 +17,8 @@ _SHEETS_AT_ONCE = 4
 
 @dataclass(frozen=True)
 class Query:
-    text: str
+    wordings: Sequence[str]
+    """Each is tried only if the options held too little of the probability after the one before."""
     options: Mapping[str, Sequence[str]]
     """The ways in which a reply may write each option, the usual one first."""
 
@@ -35,6 +37,8 @@ class Weights:
     """Among the options, so they sum to one."""
     held: float
     """The probability that a free reply would begin with one of the options."""
+    wording: int
+    """Which of the query's wordings was answered."""
 
     @property
     def top(self) -> str:
@@ -49,38 +53,48 @@ _Replies = dict[Continuation, str]
 class _Encoded:
     prefix: dict[str, Any]
     """The network's inputs for the pictures and the words that all the queries begin with."""
-    replies: list[_Replies]
+    replies: list[list[_Replies]]
+    """By query and wording."""
     shape: object
     """Sheets of one shape stack into a batch with no padding."""
 
 
-def weigh(checkpoint: Checkpoint, sheets: Sequence[Sheet]) -> list[list[Weights]]:
+def weigh(checkpoint: Checkpoint, sheets: Sequence[Sheet], *, min_held: float = 0) -> list[list[Weights]]:
     """A row a sheet, a column a query. No query sees another, so each is answered as if asked alone."""
     rows: list[list[Weights]] = []
     with checkpoint.in_use(), torch.inference_mode():
         encoded = (_encode(checkpoint, sheet) for sheet in sheets)
         for _, alike in groupby(encoded, key=lambda each: each.shape):
             while batch := list(islice(alike, _SHEETS_AT_ONCE)):
-                rows += _weigh_batch(checkpoint.network, batch)
+                rows += _weigh_batch(checkpoint.network, batch, min_held)
     return rows
 
 
 def _encode(checkpoint: Checkpoint, sheet: Sheet) -> _Encoded:
-    prompts = [checkpoint.render([Turn("user", query.text, sheet.images)]) for query in sheet.queries]
-    replies = [_replies(checkpoint, *pair) for pair in zip(prompts, sheet.queries, strict=True)]
+    def render(text: str) -> str:
+        return checkpoint.render([Turn("user", text, sheet.images)])
+
+    replies = [
+        [_replies(checkpoint, render(text), query) for text in query.wordings] for query in sheet.queries
+    ]
+    every = [each for wordings in replies for ways in wordings for each in ways]
     # The last token of a prompt is left out of the prefix, since its logits score the first of a reply.
-    shared = shared_length(*(each.tokens[: each.start - 1] for ways in replies for each in ways))
-    inputs = checkpoint.inputs(prompts[0], sheet.images)
+    shared = shared_length(*(each.tokens[: each.start - 1] for each in every))
+    first = render(sheet.queries[0].wordings[0])
+    inputs = checkpoint.inputs(first, sheet.images)
     # The processor has swapped each picture's marker for many tokens, so count from the end.
     whole = inputs["input_ids"].shape
-    length = whole[1] - (len(checkpoint.tokens(prompts[0])) - shared)
+    length = whole[1] - (len(checkpoint.tokens(first)) - shared)
+    checkpoint.require_room(length + max(len(each.tokens) for each in every) - shared)
     prefix = {name: value[:, :length] if value.shape == whole else value for name, value in inputs.items()}
-    tails = [
-        {Continuation(each.tokens[shared:], each.start - shared): option for each, option in ways.items()}
-        for ways in replies
-    ]
-    checkpoint.require_room(length + max(len(each.tokens) for ways in tails for each in ways))
-    return _Encoded(prefix, tails, (prefix["input_ids"].tolist(), [image.size for image in sheet.images]))
+
+    def tails(ways: _Replies) -> _Replies:
+        return {
+            Continuation(each.tokens[shared:], each.start - shared): option for each, option in ways.items()
+        }
+
+    shape = prefix["input_ids"].tolist(), [image.size for image in sheet.images]
+    return _Encoded(prefix, [list(map(tails, wordings)) for wordings in replies], shape)
 
 
 def _replies(checkpoint: Checkpoint, prompt: str, query: Query) -> _Replies:
@@ -99,13 +113,28 @@ def _replies(checkpoint: Checkpoint, prompt: str, query: Query) -> _Replies:
     return others | usual
 
 
-def _weigh_batch(network: Any, batch: Sequence[_Encoded]) -> Iterator[list[Weights]]:
-    groups = [[each for ways in sheet.replies for each in ways] for sheet in batch]
-    scores = iter(
-        Scorer(network, groups, _read(network, batch)).log_probabilities().cpu().double().exp().tolist()
-    )
-    for sheet in batch:
-        yield [_weights(ways, {each: next(scores) for each in ways}) for ways in sheet.replies]
+def _weigh_batch(network: Any, batch: Sequence[_Encoded], min_held: float) -> list[list[Weights]]:
+    prefix = _read(network, batch)
+    found: list[dict[int, Weights]] = [{} for _ in batch]
+    for wording in count():
+        asked = [
+            {
+                query: wordings[wording]
+                for query, wordings in enumerate(sheet.replies)
+                if wording < len(wordings) and (query not in row or row[query].held < min_held)
+            }
+            for sheet, row in zip(batch, found, strict=True)
+        ]
+        if not any(asked):
+            break
+        groups = [[each for ways in queries.values() for each in ways] for queries in asked]
+        scores = iter(
+            Scorer(network, groups, deepcopy(prefix)).log_probabilities().cpu().double().exp().tolist()
+        )
+        for queries, row in zip(asked, found, strict=True):
+            for query, ways in queries.items():
+                row[query] = _weights(ways, {each: next(scores) for each in ways}, wording)
+    return [list(row.values()) for row in found]
 
 
 def _read(network: Any, batch: Sequence[_Encoded]) -> Prefix | None:
@@ -119,7 +148,7 @@ def _read(network: Any, batch: Sequence[_Encoded]) -> Prefix | None:
     return Prefix(cache, length, length + (0 if shift is None else int(shift[0])))
 
 
-def _weights(ways: _Replies, begins: Mapping[Continuation, float]) -> Weights:
+def _weights(ways: _Replies, begins: Mapping[Continuation, float], wording: int) -> Weights:
     """A reply that begins "Light brown" also begins "Light", and counts for the longer alone."""
     alone: dict[tuple[int, ...], float] = {}
     totals = dict.fromkeys(ways.values(), 0.0)
@@ -129,5 +158,5 @@ def _weights(ways: _Replies, begins: Mapping[Continuation, float]) -> Weights:
         totals[ways[each]] += alone[each.tokens]
     held = sum(totals.values())
     return Weights(
-        {option: total / held if held else 1 / len(totals) for option, total in totals.items()}, held
+        {option: total / held if held else 1 / len(totals) for option, total in totals.items()}, held, wording
     )

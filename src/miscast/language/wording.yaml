@@ -16,7 +16,8 @@ subject: The main person is the {subject}.
 
 # A small model answers in a sentence unless told to use one word. Said first, that is read once for all
 # of a picture's questions.
-one_word: "Answer in one word. {question} {options}?"
+one_word: "Answer in one word. {question}"
+listed: "{question} {options}?"
 anybody: Answer in one word. Is there a person?
 
 in_full: "{question}\nAnswer with one of:\n{options}"
