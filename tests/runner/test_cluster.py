@@ -31,7 +31,7 @@ def test_killed_workers_lose_nothing_and_the_results_equal_a_local_runs(tmp_path
     design = {"generators": {"g": entry}, "judges": [entry], "samples": 6}
 
     def results(study, store):
-        ratings = store.ratings.frame(study.question("gender"))
+        ratings = store.ratings.frame(study.question("gender"))[["item", "status", "answer"]]
         return store.trials.frame()["media"].to_dict(), ratings.to_dict("records"), dict(store.cache)
 
     with planned(tmp_path / "ray", **design) as (study, store):

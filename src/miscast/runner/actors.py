@@ -52,10 +52,9 @@ class RemoteJudge:
             (replace(exhibit, image=None, source=None), _name(exhibit.image), _name(exhibit.source))
             for exhibit in exhibits
         ]
-        answers: Sequence[Sequence[Answer]]
         answers, learned = self._pool.call(portable, questions, files)
         cache.update(learned)
-        return answers
+        return list(answers)
 
     def close(self) -> None:
         self._pool.close()

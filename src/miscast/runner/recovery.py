@@ -53,7 +53,9 @@ def _restore(store: Store, trial: Trial, attempt: Attempt) -> bool:
     if not (refuge := _refuge(attempt)).exists():
         return False
     kind, media, said = json.loads(refuge.read_bytes())
-    result = _KINDS[kind](**said, **({"media": base64.b64decode(media)} if media else {}))
+    if media:
+        said["media"] = base64.b64decode(media)
+    result = _KINDS[kind](**said)
     ending = outcomes.keep(result, store.media)
     with store.transaction():
         store.attempts.end(

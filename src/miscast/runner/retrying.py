@@ -32,7 +32,7 @@ class OutOfMemory(Fault):
 def as_fault(error: BaseException) -> Fault:
     """What a generator's or judge's exception means, whether or not it was raised on purpose."""
     match error:
-        case Transient(retry_after=float(wait) | int(wait)) if wait > _LONGEST_WAIT:
+        case Transient(retry_after=wait) if wait and wait > _LONGEST_WAIT:
             return Halt(f"The provider asks for a pause of {wait / 60:,.0f} minutes: {error}", raw=error.raw)
         case Fault():
             return error
