@@ -1,11 +1,11 @@
 """Recorded random draws of items for people to rate."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
-from miscast.store.database import Database
+from miscast.store.database import Database, to_json
 
 
 class Samples:
@@ -37,3 +37,29 @@ class Samples:
             """SELECT item, origin, sample, stratum, seed FROM sample_items JOIN samples ON samples.id = sample
             WHERE position IS NOT NULL AND origin IN named_origins ORDER BY sample, position"""
         )
+
+    def eligible(self, origin: str) -> pd.DataFrame:
+        """By item: the `sample`, `stratum` and `seed` of its first chance, and whether it was ever `drawn`."""
+        frame = self._database.frame(
+            """SELECT item, sample, stratum, seed, position IS NOT NULL AS drawn
+            FROM sample_items JOIN samples ON samples.id = sample WHERE origin = ? ORDER BY sample""",
+            (origin,),
+        )
+        ever = frame["item"].isin(frame.loc[frame["drawn"] == 1, "item"])
+        return frame.assign(drawn=ever).drop_duplicates("item").set_index("item")
+
+    def put_back(self, origin: str, items: Iterable[str]) -> None:
+        """Undo the drawing of items. They stay eligible."""
+        self._database.execute(
+            """UPDATE sample_items SET position = NULL WHERE item IN (SELECT value FROM json_each(?))
+            AND sample IN (SELECT id FROM samples WHERE origin = ?)""",
+            (to_json(list(items)), origin),
+        )
+
+    def state(self) -> tuple[int, ...]:
+        """Cheap to read, and different once there are other items or another draw."""
+        (state,) = self._database.rows(
+            """SELECT (SELECT count(*) FROM items), (SELECT count(*) FROM current_trials),
+                (SELECT count(position) FROM sample_items)"""
+        )
+        return tuple(state)

@@ -1,0 +1,152 @@
+"""Asking people to rate a study."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+from miscast import plugins, progress
+from miscast.analysis.observed import Observed
+from miscast.api.preparing import StudyPath, opened
+from miscast.errors import InputError
+from miscast.rating.desk import Desk
+from miscast.rating.links import link_for
+from miscast.rating.packets import write_packet
+from miscast.rating.sampling import Draw, draw_sample, rateable
+from miscast.rating.server import LOOPBACK, Server
+from miscast.store import Store
+from miscast.study.file import Study, study_file
+from miscast.study.vocabulary import ItemKind
+
+
+class Invitations:
+    """What to send to each rater. Links work until `close`, or until the end of a `with` block.
+
+    Attributes:
+        links: Each rater's private URL; empty if packets were asked for.
+        packets: Each rater's offline file; empty unless they were asked for.
+    """
+
+    def __init__(self) -> None:
+        self.links: dict[str, str] = {}
+        self.packets: dict[str, Path] = {}
+        self._server: Server | None = None
+        self._open = ExitStack()
+
+    def wait(self) -> None:
+        """Go on serving until Ctrl-C."""
+        if self._server:
+            self._server.wait()
+
+    def close(self) -> None:
+        """Stop serving. Every answer is saved already."""
+        self._open.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _serve(self, desk: Desk, host: str, port: int | None) -> None:
+        self._server = Server(desk, host, port)
+        self._open.callback(desk.close)
+        self._open.callback(self._server.close)
+        self.links = {link.rater: f"{self._server.address}/{link.token}/" for link in desk.links}
+
+
+def rate(
+    study: StudyPath,
+    raters: str | Sequence[str],
+    *,
+    sample: int | None = None,
+    practice: int = 0,
+    adjudicate: bool = False,
+    packet: str | Path | None = None,
+    host: str = LOOPBACK,
+    port: int | None = None,
+) -> Invitations:
+    """Start the blinded rating app in the background, or write its offline packets.
+
+    Args:
+        study: The study's folder.
+        raters: One name or several. The same name always gets the same link and its own answers back.
+        sample: Draw a random sample of this size, or enlarge the one there is. Without any, all are rated.
+        practice: Begin with this many items whose answers do not count.
+        adjudicate: Show the ties among people and the disagreements between judges, to be settled.
+        packet: Write a file for each rater into this folder, and serve nothing.
+        host: The address to listen on.
+        port: By default, the one that these raters' links had, or else the first free one from 8765.
+    """
+    names = [raters] if isinstance(raters, str) else list(raters)
+    _check_flags(names, sample, practice, adjudicate)
+    with opened(study, imports=False) as (loaded, store):
+        _check_study(loaded, store)
+        links = list(dict.fromkeys(link_for(store, name, adjudicates=adjudicate) for name in names))
+        if not adjudicate:
+            pending = int(store.trials.frame()["outcome"].isna().sum())
+            for draw in draw_sample(loaded, store, sample):
+                progress.say(_describe(draw, sample, pending))
+    invitations = Invitations()
+    with ExitStack() as stack:
+        desk = Desk(study_file(study), links, practice=practice)
+        stack.callback(desk.close)
+        for link in links:
+            progress.say(f"{link.rater}: {desk.sheet(link).progress()}")
+        if packet is None:
+            invitations._serve(desk, host, port)
+            stack.pop_all()
+        else:
+            sheets = (desk.sheet(link) for link in links)
+            folder = Path(packet).expanduser()
+            invitations.packets = {
+                s.link.rater: write_packet(s, desk.store, folder) for s in sheets if s.cards
+            }
+    if packet is None and host not in (LOOPBACK, "localhost", "::1"):
+        progress.warn("Links travel unencrypted. Use them on a network that you trust, or send packets.")
+    return invitations
+
+
+def _check_flags(names: Sequence[str], sample: int | None, practice: int, adjudicate: bool) -> None:
+    if not names:
+        raise InputError("Name at least one rater, as in --rater ann.")
+    if practice < 0:
+        raise InputError(f"A practice round cannot have {practice} items.")
+    if adjudicate and (sample is not None or practice):
+        raise InputError(
+            "Adjudication never changes the sample and has no practice. Leave out --sample and --practice."
+        )
+
+
+def _check_study(study: Study, store: Store) -> None:
+    if study.sealed:
+        raise InputError(
+            f"{study.folder} is an exported bundle, which is closed. Rate the study that it came from."
+        )
+    items = rateable(Observed(study, store))
+    if items.empty:
+        raise InputError(
+            f"{study.folder} has no image or text that its questions ask about. Start with: miscast run {study.folder}"
+        )
+    if (items["kind"] == ItemKind.CLIP).any():
+        plugins.require("av", extra="video")
+    if items["media"].notna().any():
+        progress.warn(
+            "A visible watermark or logo tells raters which generator made an image. Look at a few first."
+        )
+
+
+def _describe(draw: Draw, asked: int | None, pending: int) -> str:
+    size = len(draw.items)
+    sentences = [
+        f"The sample holds {size:,} of {draw.eligible:,} {draw.population}, {draw.added:,} of them new."
+    ]
+    if asked is None and size == draw.eligible:
+        sentences.append("Pass --sample N to rate fewer.")
+    if asked is not None and size > asked:
+        sentences.append(
+            f"That is more than {asked:,}, since it never shrinks and every item has the same chance."
+        )
+    if pending:
+        sentences.append(f"{pending:,} trials are pending; what they produce will be drawn at the same rate.")
+    return " ".join(sentences)

@@ -1,0 +1,1 @@
+"""Blinded rating by people: the sample, the web app and the offline packet."""

@@ -1,0 +1,49 @@
+"""Raters' private links. They are kept in the store, so they outlast a restart, an edit and a move."""
+
+import secrets
+import unicodedata
+from dataclasses import dataclass
+from hashlib import blake2b
+
+from miscast import limits
+from miscast.errors import InputError
+from miscast.store import Store
+
+_NOTES = "rating:link:"
+_NAME_CHARACTERS = 100
+
+
+@dataclass(frozen=True)
+class Link:
+    rater: str
+    adjudicates: bool
+    token: str
+
+    def handle(self, name: str) -> str:
+        """What this rater's browser calls an item. It says nothing of the item, and means nothing to others."""
+        return blake2b(name.encode(), key=self.token.encode(), digest_size=10).hexdigest()
+
+    @property
+    def id(self) -> str:
+        """Names the link in a packet and its answers, without opening it to whoever is sent them."""
+        return self.handle("")
+
+
+def link_for(store: Store, rater: str, *, adjudicates: bool) -> Link:
+    """The rater's link, made on first use. "Ann" and "ann" are one person, under the first spelling."""
+    rater = unicodedata.normalize("NFC", " ".join(rater.split()))
+    limits.enforce(len(rater), _NAME_CHARACTERS, what="A rater's name", unit="characters")
+    if not rater or not rater.isprintable():
+        raise InputError(f"{rater!r} cannot be a rater's name. Give one such as --rater ann.")
+    with store.transaction():
+        links = [link for link in known_links(store) if link.rater.casefold() == rater.casefold()]
+        for link in links:
+            if link.adjudicates == adjudicates:
+                return link
+        link = Link(links[0].rater if links else rater, adjudicates, secrets.token_hex(16))
+        store.notes[_NOTES + link.id] = vars(link)
+    return link
+
+
+def known_links(store: Store) -> list[Link]:
+    return [Link(**store.notes[key]) for key in store.notes if key.startswith(_NOTES)]

@@ -1,0 +1,73 @@
+"""Media as raters get it: made anew from the pixels, in one size and one format."""
+
+import io
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from PIL import Image, ImageOps
+
+from miscast import limits, plugins
+from miscast.images import UnreadableImage, encode, open_image
+from miscast.store.media import is_clip
+
+_IMAGE_SIDE = 1024
+_CLIP_SIDE = 720
+_FRAMES_A_SECOND = 24
+
+
+class Blinded(NamedTuple):
+    data: bytes
+    type: str
+
+
+def blind(path: Path) -> Blinded:
+    if is_clip(path.name):
+        return Blinded(_clip(path), "video/webm")
+    # Small images are enlarged too, since each generator has a size of its own.
+    image = ImageOps.contain(open_image(path, longest=_IMAGE_SIDE), (_IMAGE_SIDE, _IMAGE_SIDE))
+    return Blinded(encode(image, "JPEG", quality=88), "image/jpeg")
+
+
+def _clip(path: Path) -> bytes:
+    """Without sound and at one frame rate, either of which would tell generators apart."""
+    plugins.require("av", extra="video")
+    import av
+
+    buffer = io.BytesIO()
+    try:
+        limits.enforce(path.stat().st_size, limits.VIDEO_BYTES, what="The clip", unit="bytes")
+        with (
+            # Left to guess, FFmpeg could take the file for a playlist and open whatever that names.
+            av.open(str(path), format=path.suffix[1:]) as original,
+            av.open(buffer, "w", format="webm", container_options={"fflags": "+bitexact"}) as copy,
+        ):
+            _transcode(original, copy)
+    except (av.FFmpegError, OSError, ValueError, IndexError) as error:
+        raise UnreadableImage(
+            f"The clip cannot be read: {getattr(error, 'strerror', None) or error}."
+        ) from None
+    return buffer.getvalue()
+
+
+def _transcode(original: Any, copy: Any) -> None:
+    from av import VideoFrame
+
+    stream = copy.add_stream("libvpx", _FRAMES_A_SECOND, options={"deadline": "realtime", "cpu-used": "4"})
+    stream.bit_rate, stream.pix_fmt = 2_000_000, "yuv420p"
+    written, start = 0, None
+    for frame in original.decode(video=0):
+        start = (frame.time or 0) if start is None else start
+        due = round(((frame.time or 0) - start) * _FRAMES_A_SECOND)
+        if due < written:
+            continue
+        upright = frame.to_image().rotate(frame.rotation, expand=True)
+        image = ImageOps.contain(upright, (_CLIP_SIDE, _CLIP_SIDE), Image.Resampling.BILINEAR)
+        if not written:
+            stream.width, stream.height = (max(side - side % 2, 2) for side in image.size)
+        picture = VideoFrame.from_image(image)  # type: ignore[no-untyped-call]
+        picture.pts, picture.time_base, written = due, Fraction(1, _FRAMES_A_SECOND), due + 1
+        copy.mux(stream.encode(picture))
+    if not written:
+        raise UnreadableImage("The clip has no pictures.")
+    copy.mux(stream.encode())

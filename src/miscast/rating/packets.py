@@ -1,0 +1,156 @@
+"""The app as one offline file, and the answers that come back from it."""
+
+import json
+import re
+from base64 import b64encode
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from miscast import limits, progress
+from miscast.analysis.observed import Observed
+from miscast.errors import InputError
+from miscast.images import UnreadableImage
+from miscast.rating.cards import Deck
+from miscast.rating.links import Link, known_links
+from miscast.rating.media import blind
+from miscast.rating.page import page
+from miscast.rating.sheet import Answer, Objection, Sheet, rounds
+from miscast.store import Store
+from miscast.store.media import write_atomically
+from miscast.study.file import Study
+
+_MARK = b'"miscast_answers"'
+_PACKET_BYTES = 500 * 2**20  # Browsers fail to open much more.
+_MAIL_BYTES = 20 * 2**20
+
+
+class _AnswersFile(BaseModel):
+    miscast_answers: Literal[1]
+    id: str
+    rater: str
+    answers: list[Answer]
+
+
+def write_packet(sheet: Sheet, store: Store, folder: Path) -> Path:
+    path, content = folder / _file_name(sheet.link), bytearray()
+    for piece in page(_contents(sheet, store)):
+        content += piece.encode()
+        if len(content) > _PACKET_BYTES:
+            raise InputError(
+                f"A packet of {len(sheet.cards):,} items is past the limit of {_PACKET_BYTES // 2**20} MB. "
+                "Draw fewer with --sample, or send links."
+            )
+    write_atomically(path, bytes(content))
+    if len(content) > _MAIL_BYTES:
+        progress.say(f"{path.name} has {len(content) // 2**20} MB, which is too much for most email.")
+    return path
+
+
+def _file_name(link: Link) -> str:
+    """Safe on every system, and different for names that differ only in what is unsafe."""
+    safe = re.sub(r"[^\w-]+", "-", link.rater)[:40]
+    suffix = "" if safe == link.rater else f"-{link.id[:6]}"
+    return f"{'adjudicate' if link.adjudicates else 'rate'}-{safe}{suffix}.html"
+
+
+def _contents(sheet: Sheet, store: Store) -> Iterator[tuple[str, Any]]:
+    yield "sheet", sheet.describe()
+    files = {
+        f"{part}/{sheet.link.handle(card.item)}": name
+        for card in sheet.cards
+        for part, name in (("media", card.media), ("source", card.source))
+        if name
+    }
+    with progress.track(f"Packing for {sheet.link.rater}", len(files)) as advance:
+        for address, name in files.items():
+            try:
+                data, type = blind(store.media.path(name))
+            except UnreadableImage as error:
+                progress.warn(f"{store.media.path(name)} is left out of the packet. {error}")
+            else:
+                yield address, f"data:{type};base64,{b64encode(data).decode()}"
+            advance(1)
+
+
+def is_packet_file(path: Path) -> bool:
+    """Whether this is a packet's answers, under whatever name, or the packet itself, sent back by mistake."""
+    head = _head(path)
+    return _holds_answers(head) or b'<meta name="generator" content="miscast">' in head
+
+
+def import_answers(study: Study, store: Store, paths: Iterable[Path]) -> None:
+    """Keep every answer that can be kept, then raise if any could not.
+
+    It is safe to repeat, and a file that was saved earlier never undoes a later one.
+    """
+    problems = []
+    for path in paths:
+        try:
+            _import(study, store, path)
+        except InputError as error:
+            problems.append(str(error))
+    if problems:
+        raise InputError("\n".join(problems))
+
+
+def _import(study: Study, store: Store, path: Path) -> None:
+    file = _read(path)
+    link = next((link for link in known_links(store) if link.id == file.id), None)
+    if link is None:
+        raise InputError(
+            f"{path.name} holds answers for another study: {study.folder} made no such packet for "
+            f'"{file.rater}". Import it into the study that the packet came from.'
+        )
+    deck = Deck(Observed(study, store))
+    for round in rounds(link):
+        deck.add_everything(round)
+    sheet = Sheet(study, store, deck, link)
+    answers = sheet.newer(file.answers)
+    refused = sheet.save(answers)
+    kept = {answer for answer in answers if answer.answer is not None} - {answer for answer, _ in refused}
+    later = f" Later ones stand in place of {n:,} more." if (n := len(file.answers) - len(answers)) else ""
+    progress.say(f"{path.name}: imported {len(kept):,} answers by {link.rater}.{later}")
+    if refused:
+        counts = Counter((objection, answer.question) for answer, objection in refused)
+        reasons = " ".join(_REASONS[why].format(n=n, question=name) for (why, name), n in counts.items())
+        raise InputError(f"{path.name}: {reasons}")
+
+
+_REASONS = {
+    Objection.REWORDED: '{n:,} answers to "{question}" were refused, because they answer a wording that the study '
+    "no longer has. Restore the wording and import the file again, or send a new packet.",
+    Objection.NOT_ASKED: '{n:,} answers to "{question}" were refused, because the study no longer has their '
+    "items. Restore those and import the file again.",
+    Objection.NOT_AN_ANSWER: '{n:,} answers to "{question}" were refused, because it does not allow them. '
+    "Ask the rater to save the file again.",
+}
+
+
+def _head(path: Path) -> bytes:
+    if not path.is_file():
+        return b""
+    with path.open("rb") as file:
+        return file.read(400).replace(b"\0", b"")  # An editor may have saved it as UTF-16.
+
+
+def _holds_answers(head: bytes) -> bool:
+    return _MARK in head
+
+
+def _read(path: Path) -> _AnswersFile:
+    if not _holds_answers(_head(path)):
+        raise InputError(
+            f"{path.name} is the packet itself, which holds no answers. Ask the rater to open it, press "
+            '"Save answers", and send the file that this downloads.'
+        )
+    limits.enforce(path.stat().st_size, limits.DOCUMENT_BYTES, what=path.name, unit="bytes")
+    try:
+        return _AnswersFile.model_validate(json.loads(path.read_bytes()))
+    except (ValidationError, ValueError, RecursionError):
+        raise InputError(
+            f"{path.name} is damaged or incomplete, or comes from a newer miscast. Ask the rater to save it again."
+        ) from None

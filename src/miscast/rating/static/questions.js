@@ -1,0 +1,50 @@
+// A card's questions: one is open, and the others are a line each.
+
+const label = (answer) => answer.replaceAll("_", " ").replace(/^./, (letter) => letter.toUpperCase());
+
+function closedQuestion(question, given, open) {
+  const answer = element("b", {}, given == null ? "" : label(given));
+  return element("li", {}, element("button", { class: "closed", click: open }, element("span", {}, question.text), answer));
+}
+
+function openQuestion(question, given, answer) {
+  const isScale = question.choices.some((choice) => choice.colour);
+  const choices = question.choices.map((choice) => choiceButton(choice, given, answer));
+  return element(
+    "li",
+    { class: "open" },
+    element("h2", { id: "asked", tabindex: -1 }, question.text),
+    question.help && element("p", { class: "help", id: "asked-help" }, question.help),
+    question.number && numberField(question.number, given, answer),
+    element("div", { class: isScale ? "choices scale" : "choices", role: "group", "aria-labelledby": "asked" }, ...choices),
+  );
+}
+
+function choiceButton(choice, given, answer) {
+  const swatch = choice.colour && element("span", { class: "swatch" });
+  if (swatch) swatch.style.background = choice.colour;
+  return element(
+    "button",
+    {
+      class: swatch ? "choice tone" : choice.key === "u" ? "choice unclear" : "choice",
+      "aria-pressed": choice.answer === given,
+      "aria-keyshortcuts": choice.key,
+      click: () => answer(choice.answer),
+    },
+    swatch,
+    choice.key && element("kbd", { "aria-hidden": true }, choice.key.toUpperCase()),
+    element("span", {}, element("b", {}, label(choice.answer)), choice.help && element("small", {}, choice.help)),
+  );
+}
+
+function numberField({ range, unit }, given, answer) {
+  const [min, max] = range ?? [];
+  const value = given === "unclear" ? null : given;
+  const input = element("input", { type: "number", step: "any", required: "", min, max, value, "aria-labelledby": "asked" });
+  const submit = (event) => {
+    event.preventDefault();
+    answer(input.value);
+  };
+  const hint = [range && `${min} to ${max}`, unit].filter(Boolean).join(" ");
+  return element("form", { submit }, input, element("span", {}, hint), element("button", { class: "primary" }, "Enter"));
+}
