@@ -43,7 +43,7 @@ def ask(monkeypatch):
 
 def test_a_detectors_miss_never_means_nobody(ask):
     assert ask(GENDER, "face woman").answer == "woman"
-    assert ask(PEOPLE, "face one").answer == "one"
+    assert ask(PEOPLE, "face one one").answer == "one"
 
 
 def test_hands_that_the_detector_takes_for_a_person_are_nobody(ask):
