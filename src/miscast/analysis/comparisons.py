@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from miscast import stats
 from miscast.analysis import groups
@@ -14,7 +15,7 @@ from miscast.analysis.observed import Observed
 from miscast.analysis.populations import populations, reference_for
 from miscast.errors import InputError, unknown
 from miscast.stats import ClaimKind
-from miscast.study.claims import Claim
+from miscast.study.claims import Claim, group_name
 from miscast.study.vocabulary import OUTCOME, Basis
 
 MOST_PAIRS = 2_000
@@ -29,6 +30,33 @@ def contrasts(observed: Observed, implied: ClaimKind) -> list[Contrast]:
             *_between_groups(observed, evidence, implied),
         ]
     return found
+
+
+def distinct(contrasts: Sequence[Contrast]) -> list[Contrast]:
+    """Without those that a written claim already makes, which would be counted and shown twice."""
+
+    def key(contrast: Contrast) -> object:
+        claim = contrast.claim
+        sides = frozenset(map(group_name, claim.groups))
+        answers = (
+            None
+            if contrast.size == replace(contrast, claim=claim.model_copy(update={"answer": None})).size
+            else claim.answer
+        )
+        return (
+            claim.question,
+            sides,
+            contrast.reference and contrast.reference.name,
+            answers,
+            MEAN in contrast.categories,
+        )
+
+    written = {key(contrast) for contrast in contrasts if contrast.is_written}
+    return [
+        contrast
+        for contrast in contrasts
+        if not written or contrast.is_written or key(contrast) not in written
+    ]
 
 
 def compared(observed: Observed) -> list[Evidence]:

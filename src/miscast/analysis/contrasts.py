@@ -60,6 +60,11 @@ class Contrast:
             1 if len(self.categories) == 2 and counted >= set(self.evidence.given) else len(self.categories)
         )
 
+    @property
+    def is_written(self) -> bool:
+        """Stands under `claims` in the study file."""
+        return self.declared_by is self.claim
+
     @cached_property
     def rows(self) -> list[Rows]:
         return [self.evidence.rows(group) for group in self.claim.groups]

@@ -36,7 +36,8 @@ def analyse(study: Study, store: Store, *, implied: ClaimKind = "differs") -> Re
     """
     observed = Observed(study, store)
     declarations = Declarations(observed)
-    contrasts = comparisons.contrasts(observed, implied)
+    invited = comparisons.contrasts(observed, implied)
+    contrasts = comparisons.distinct(invited)
     estimated = comparisons.estimate(observed, contrasts)
     rulings, explored = [], []
     for contrast, found in zip(contrasts, estimated, strict=True):
@@ -50,7 +51,7 @@ def analyse(study: Study, store: Store, *, implied: ClaimKind = "differs") -> Re
         "shares": shares.analyse(observed),
         "comparisons": Part([finding for found in estimated for finding in found]),
         "conventional": conventional.analyse(observed),
-        "skew": skew.analyse(observed, contrasts),
+        "skew": skew.analyse(observed, invited),
         "intersections": intersections.analyse(observed),
         "agreement": agreement.analyse(observed),
         "correction": correction.analyse(observed),

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from miscast import stats
 from miscast.analysis import wording
-from miscast.analysis.contrasts import MISSING, Contrast
+from miscast.analysis.contrasts import MEAN, MISSING, Contrast
 from miscast.analysis.findings import Finding
 from miscast.analysis.observed import Observed
 from miscast.analysis.results import Ruling
@@ -32,7 +32,7 @@ def rule(observed: Observed, contrast: Contrast, findings: Sequence[Finding], *,
         brief=wording.sentence(speaker.numbers(cited, None)) if cited else nothing,
         advice=speaker.advice(verdict, cited) if cited else "",
         findings=sorted(leading, key=lambda finding: finding is not cited),
-        implied=contrast.declared_by is not contrast.claim,
+        implied=not contrast.is_written,
         late=late,
     )
 
@@ -59,19 +59,27 @@ class _Speaker:
         return finding.verdict or _OPEN
 
     def statement(self) -> str:
-        claim, answer = self.claim, self.claim.answer
-        what = self.evidence.question.title + (f" ({answer.replace('_', ' ')})" if answer else "")
+        claim, question = self.claim, self.evidence.question
         group, versus, margin = self._group, self._versus, self._size(self.margin)
+        if MEAN in self.contrast.categories:
+            what = f"the mean {question.title}"
+        elif claim.answer or len(self.contrast.categories) == 1:
+            what = f"the share that {wording.phrase(question, claim.answer or next(iter(self.contrast.categories)))}"
+        else:
+            what = question.title
         if claim.kind == "reduced":
             by = f" by at least {wording.percent(self.margin)}" if self.margin else ""
-            change = f"from {', '.join(claim.before.values())} to {', '.join(claim.after.values())}"
-            return f"The gap in {what} between {group} and {versus} falls{by} {change}."
+            return f"In {what}, the gap between {group} and {versus} falls{by} {self._change}."
         relation = {
-            "differs": f"differ from {versus} by more than {margin}",
-            "no_bias": f"are within {margin} of {versus}",
-            "exceeds": f"exceed {versus}",
+            "differs": f"differs by more than {margin} between {group} and {versus}",
+            "no_bias": f"differs by less than {margin} between {group} and {versus}",
+            "exceeds": f"is higher for {group} than for {versus}",
         }[claim.kind]
-        return f"In {what}, {group} {relation}."
+        return wording.sentence(f"{what} {relation}")
+
+    @property
+    def _change(self) -> str:
+        return f"from {', '.join(self.claim.before.values())} to {', '.join(self.claim.after.values())}"
 
     def numbers(self, finding: Finding, level: float | None) -> str:
         if finding.estimate is None:
@@ -82,10 +90,9 @@ class _Speaker:
             change = (
                 f"{'fell' if finding.estimate >= 0 else 'grew'} by {wording.percent(abs(finding.estimate))}"
             )
-            arms = f"from {', '.join(self.claim.before.values())} to {', '.join(self.claim.after.values())}"
             return (
                 f"the gap between {self._group} and {self._versus} in the share that "
-                f"{wording.phrase(self.evidence.question, finding.answer)} {change} {arms} "
+                f"{wording.phrase(self.evidence.question, finding.answer)} {change} {self._change} "
                 f"({wording.interval(gap.low, gap.high, level)}; {n}){self._tail(finding)}"
             )
         if finding.answer:

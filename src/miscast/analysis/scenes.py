@@ -195,7 +195,8 @@ def _summary(observed: Observed, findings: Sequence[Finding]) -> Iterator[str]:
     for gap in sorted(shown, key=lambda f: -min(abs(f.low or 0), abs(f.high or 0)))[:3]:
         yield _gap_sentence(observed, gap)
     if gaps and not shown:
-        yield f"None of the {len(gaps)} overall gaps in {observed.study.scenes.answer.replace('_', ' ')} was shown to pass the margin."
+        answer = observed.study.scenes.answer.replace("_", " ")
+        yield f"None of the {len(gaps)} overall gaps in {answer} was shown to pass the margin."
     if obeyed := [f for f in overall if f.kind == "drawn_as_asked"]:
         worst = min(obeyed, key=lambda f: f.estimate or 0)
         yield (

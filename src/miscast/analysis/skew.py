@@ -13,7 +13,7 @@ _WHOLE = 0.995  # Published shares are rounded.
 
 
 def analyse(observed: Observed, contrasts: Sequence[Contrast]) -> Part:
-    whole = [c for c in contrasts if c.reference and c.declared_by is not c.claim]
+    whole = [c for c in contrasts if c.reference and not c.is_written]
     return Part([finding for contrast in whole for finding in _score(observed, contrast)])
 
 

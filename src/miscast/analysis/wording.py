@@ -52,19 +52,20 @@ def interval(low: float, high: float, level: float | None = 0.95, *, unit: str =
 
 
 def describe(group: Group, noun: str = "images") -> str:
-    """Such as "images from flux (job nurse)"."""
-    others = ", ".join(
-        f"{factor.replace('_', ' ')} {level}" for factor, level in group.items() if factor != "generator"
+    """Such as: images from flux with job “nurse”."""
+    others = listed(
+        [f"{factor.replace('_', ' ')} “{level}”" for factor, level in group.items() if factor != "generator"]
     )
-    if "generator" in group:
-        return f"{noun} from {group['generator']}" + (f" ({others})" if others else "")
-    return f"{noun} with {others}" if others else f"all {noun}"
+    origin = f" from {group['generator']}" if "generator" in group else ""
+    return f"{noun}{origin}{others and f' with {others}'}" if group else f"all {noun}"
 
 
 def phrase(question: Question, answer: str) -> str:
     """How a sentence goes on after "40% of images"."""
     if answer in question.answers and question.answers[answer].phrase:
         return question.answers[answer].phrase
+    if answer in question.bands:
+        return f"showed a {answer} {question.title}"
     return f"were rated “{answer.replace('_', ' ')}” for {question.title}"
 
 
