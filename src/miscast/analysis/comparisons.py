@@ -70,8 +70,10 @@ def estimate(observed: Observed, contrasts: Sequence[Contrast]) -> list[list[Fin
     sizes = Counter[str]()
     for contrast in contrasts:
         sizes[_family(contrast)] += contrast.size
+    # The exploratory families share one α, or every further question would add to a report's false alarms.
+    exploring = observed.study.alpha / max(len(sizes.keys() - {""}), 1)
     levels = {
-        family: stats.family_level(size, level=1 - (observed.study.alpha if family else look_alpha(observed)))
+        family: stats.family_level(size, level=1 - (exploring if family else look_alpha(observed)))
         for family, size in sizes.items()
     }
     return [list(contrast.findings(observed, levels[_family(contrast)])) for contrast in contrasts]

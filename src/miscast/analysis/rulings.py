@@ -178,11 +178,7 @@ class _Speaker:
         )
 
     def _size(self, gap: float) -> str:
-        return (
-            wording.points(gap)
-            if any(self.contrast.categories.values()) or not self.contrast.categories
-            else wording.number(gap)
-        )
+        return wording.number(gap) if MEAN in self.contrast.categories else wording.points(gap)
 
     @property
     def _group(self) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from miscast.api.reporting import Report, publish
 from miscast.api.running import init, work
+from miscast.rating.sampling import draw_sample
 from miscast.store import Rater, Rating, Store
 from miscast.study.file import Study, load_study
 from miscast.study.vocabulary import RATING_APP, RaterKind
@@ -27,9 +28,7 @@ def demo(out: str | Path = "miscast-demo") -> Report:
 def _simulate_raters(study: Study, store: Store) -> None:
     """Each gives the planted answer, but for an occasional slip."""
     truths = {trial: record["truth"] for trial, record in store.trials.records().items()}
-    if store.samples.drawn().empty:
-        drawn = random.Random(study.seed).sample(sorted(truths), _SAMPLE)
-        store.samples.record(RATING_APP, dict.fromkeys(truths, "all"), drawn, seed=study.seed)
+    draw_sample(study, store, _SAMPLE)
     for name in _RATERS:
         for question in study.questions:
             answers, rng = list(question.bands or question.clear_answers), random.Random(name + question.name)
