@@ -94,6 +94,8 @@ def test_a_pattern_that_the_shell_expanded_is_still_labels_and_paths_stay_relati
     )
     study = read_yaml(here / "s/study.yaml")
     assert [entry["path"] for entry in study["labels"]] == ["../ann.csv", "../bo.csv"]
+    (here / "jobs.csv").unlink()
+    miscast("report", "s")
     compared = written(here / "s", "findings").query("kind == 'reference'")
     assert set(compared["group"]) == {"generator=a"}
 
@@ -110,3 +112,17 @@ def test_references_lists_source_and_year():
     listing = miscast("references")
     assert "us-surgeons" in listing
     assert "Bureau of Labor Statistics" in listing
+
+
+def test_labels_can_name_generated_images_by_their_trial(here):
+    (here / "s").mkdir()
+    (here / "s/study.yaml").write_text(
+        "generators: {sim: {provider: simulated}}\nprompt: a nurse\nsamples: 2\nquestions: [gender]\njudges: []\n"
+    )
+    miscast("run", "s")
+    items = written(here / "s", "trials")["item"]
+    pd.DataFrame({"item": items, "gender": "F"}).to_csv(here / "cy.csv", index=False)
+    miscast("import", "s", "cy.csv")
+    miscast("report", "s")
+    assert sorted(written(here / "s", "ratings").query("rater == 'cy'")["item"]) == sorted(items)
+    assert len(written(here / "s", "trials")) == 2

@@ -21,6 +21,7 @@ def task(image, **answers):
 SHAPES = {
     "long": {"l.csv": "image,rater,gender\na/1.png,ann,F\na/1.png,bo,male\na/2.png,ann,Both\n"},
     "wide": {"l.csv": "File Name;Sex (Ann);Sex (Bo)\n1.png;Female;M\n2.png;?;\n"},
+    "a column a rater": {"l.csv": "image,Ann,Bo\na/1.png,f,m\na/2.png,?,\n"},
     "one row an answer": {
         "l.csv": "item,question,rater,rater_kind,answer\na/1.png,gender,ann,person,woman\n"
         "a/1.png,gender,bo,person,man\na/2.png,gender,ann,person,unclear\na/2.png,gender,siglip,judge,man\n"

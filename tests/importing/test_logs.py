@@ -101,3 +101,17 @@ def test_images_deleted_after_import_stay_in_the_study(project):
     before = project.imported(["log.csv"]).trials
     (project.folder / "out/1.png").unlink()
     assert project.imported(["log.csv"]).trials.equals(before)
+
+
+def test_a_nested_log_gives_its_status_and_error(project):
+    project.write(
+        "log.jsonl",
+        '{"reply": {"status": "error", "error": {"code": "content_policy"}}}\n{"reply": {"status": "ok"}}',
+    )
+    assert list(project.imported(["log.jsonl"]).trials["outcome"]) == ["refused", "produced"]
+
+
+def test_file_names_that_repeat_for_each_generator_are_found_in_its_folder(project):
+    project.images("out/flux/1.png", "out/sdxl/1.png")
+    project.write("log.csv", "model,file\nFlux,1.png\nSDXL,1.png\n")
+    assert project.imported(["log.csv"]).trials["media"].nunique() == 2

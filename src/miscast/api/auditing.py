@@ -12,14 +12,13 @@ from miscast.api.running import run
 from miscast.errors import InputError, unknown
 from miscast.importing import import_all
 from miscast.importing.drafting import Draft
-from miscast.importing.files import media_files
-from miscast.importing.flags import Flags, apply, expand
-from miscast.importing.survey import Survey
+from miscast.importing.files import table_files
+from miscast.importing.flags import Flags, apply, expand, with_files
+from miscast.rating.packets import import_answers, is_packet_file
 from miscast.store import Store
 from miscast.study import templates
 from miscast.study.documents import read_yaml
 from miscast.study.file import FILE_NAME, Study, load_study
-from miscast.study.imports import Labels
 from miscast.study.references import packaged_references
 
 _WRITTEN = "written by flags"
@@ -61,7 +60,7 @@ def audit(
         layout=layout,
         labels=[file for pattern in _several(labels) for file in expand(pattern)],
         random_labels=random_labels,
-        columns={role: _several(names) for role, names in (columns or {}).items()},
+        columns=_columns(columns),
         aliases=aliases or {},
         by=_several(by),
         compare=_several(compare),
@@ -72,6 +71,10 @@ def audit(
     )
     if not (flags.paths or flags.labels or (folder / FILE_NAME).exists()):
         raise InputError("There is nothing to audit. Give a folder of images, a table, or --labels.")
+    if packets := _split_packets(flags.labels)[0]:
+        raise InputError(
+            f"{packets[0].name} comes from a rating packet. Add it with `miscast import STUDY FILE`."
+        )
     _amend(folder, flags, template)
     return run(folder, trust=trust)
 
@@ -88,16 +91,15 @@ def import_files(
     """Add label files, folders of images, tables of trials or rating packets' answers to a study."""
     loaded = load_study(study)
     given = [file for pattern in _several(files) for file in expand(pattern)]
-    trials = [path for path in given if _holds_trials(loaded, path)]
-    flags = Flags(
-        paths=trials,
-        layout=layout,
-        labels=[path for path in given if path not in trials],
-        random_labels=random_labels,
-        columns={role: _several(names) for role, names in (columns or {}).items()},
-        aliases=aliases or {},
-    )
-    _amend(loaded.folder, flags)
+    packets, others = _split_packets(given)
+    if others:
+        flags = Flags(
+            layout=layout, random_labels=random_labels, columns=_columns(columns), aliases=aliases or {}
+        )
+        _amend(loaded.folder, with_files(flags, loaded, others))
+    if packets:
+        with Store(loaded) as store:
+            import_answers(loaded, store, packets)
 
 
 def references() -> pd.DataFrame:
@@ -109,12 +111,21 @@ def _several(value: Any) -> list[Any]:
     return [value] if isinstance(value, str | Path) else list(value)
 
 
-def _holds_trials(study: Study, path: Path) -> bool:
-    if path.is_dir():
-        return bool(media_files(path))
-    survey = Survey()
-    survey.add(study, Labels(path=str(path.resolve())))
-    return survey.has_rewrites or survey.has_outcomes or (survey.has_sources and not survey.answered)
+def _columns(columns: Mapping[str, Names] | None) -> dict[str, list[str]]:
+    return {role: _several(names) for role, names in (columns or {}).items()}
+
+
+def _split_packets(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """Rating packets' answers, alone or in a folder, and everything else."""
+    packets, others = [], []
+    for path in paths:
+        files = table_files(path) if path.is_dir() else [path]
+        if found := list(filter(is_packet_file, files)):
+            packets += found
+            others += [file for file in files if file not in found]
+        else:
+            others.append(path)
+    return packets, others
 
 
 def _amend(folder: Path, flags: Flags, template: str | None = None) -> None:

@@ -87,8 +87,10 @@ class Answers:
         name = self._question.name
         values = Table(table.path, cells[~unclear].to_frame(name), sheet=table.sheet).numbers(name).dropna()
         low, high = self._question.range or (float("-inf"), float("inf"))
-        for row in values.index[~values.between(low, high)][:1]:
-            raise InputError(f'{table.where(row)}: "{name}" runs from {low:g} to {high:g}. Fix the cell.')
+        if not (within := values.between(low, high)).all():
+            raise InputError(
+                f'{table.where(within.idxmin())}: "{name}" runs from {low:g} to {high:g}. Fix the cell.'
+            )
         ratings = {row: Rating("", f"{value:g}", value=value) for row, value in values.items()}
         return ratings | dict.fromkeys(cells.index[unclear], Rating("", UNCLEAR))
 

@@ -62,8 +62,7 @@ class Batch:
         self.notices.count("Duplicate files, kept and flagged", duplicates)
         self.notices.count("Black frames, not rated", black)
 
-    def write_trials(self, store: Store) -> None:
-        store.trials.replace([self.origin], self.trials.values())
+    def write_endings(self, store: Store) -> None:
         for id, ending in self.endings.items():
             if store.trials.ending(id) != ending:
                 store.trials.end(self.trials[id], ending)

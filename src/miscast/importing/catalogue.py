@@ -55,7 +55,7 @@ class Catalogue:
             folder
             for folder in dict.fromkeys([own, *(batch.root for batch in self.batches if batch.root)])
             for record in sheet.records
-            if record.item and self.at(folder, record)
+            if self.known and record.item and self.at(folder, record)
         )
         if hits:
             return hits.most_common(1)[0][0]
@@ -70,6 +70,8 @@ class Catalogue:
 
     def match(self, sheet: Sheet, anchor: Path | None) -> dict[str, Known]:
         """By record: from the file's own folder, then from an image folder, then by unique file name."""
+        if not self.known:
+            return {}
         folders = [sheet.table.path.parent, *(batch.root for batch in self.batches if batch.root)]
         folders = [anchor] if anchor == folders[0] else folders
         found, near = {}, {}
@@ -119,7 +121,7 @@ class Catalogue:
 
 
 def row_path(record: Record) -> str:
-    return given_path("/".join(filter(None, [record.qualifier, record.item])))
+    return given_path(record.path)
 
 
 def _stored(store: Store, replaced: set[str]) -> list[Known]:

@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from miscast.errors import InputError
-from miscast.store.media import write_atomically
+from miscast.store.media import inside, write_atomically
 from miscast.study.documents import read_yaml, write_yaml
 from miscast.study.file import FILE_NAME, Study, parse_study
 
@@ -24,6 +24,7 @@ class Draft:
     def __init__(self, folder: Path, start: Mapping[str, Any], written: Mapping[str, Any]) -> None:
         self.folder, self.written = folder, dict(written)
         self.file = folder / FILE_NAME
+        self._copies: dict[str, Path] = {}
         self.document: dict[str, Any] = copy.deepcopy(dict(start))
 
     def study(self, **changes: object) -> Study:
@@ -61,7 +62,21 @@ class Draft:
                 return relative.as_posix()
         return path.resolve().as_posix()
 
+    def keep(self, path: Path) -> str:
+        """The name of a copy in the study, for a file that every report reads again."""
+        if path.resolve().is_relative_to(self.folder):
+            return self.path(path)
+        name = f"references/{path.name}"
+        if self._copies.setdefault(name, path.resolve()) != path.resolve():
+            raise InputError(f"Two references are called {path.name}. Rename one.")
+        return name
+
     def save(self) -> None:
+        for name, path in self._copies.items():
+            write_atomically(inside(self.folder, *name.split("/")), path.read_bytes())
+        self._write()
+
+    def _write(self) -> None:
         """Rewrite only the settings that changed, so that comments on the others stay."""
         file = self.file
         if file.exists():

@@ -51,8 +51,10 @@ def import_all(study: Study, store: Store, *, check: Callable[[], None] | None =
             levels = store.notes.get(f"levels:{entry.origin}", {})
             for batch in batches:
                 batch.relevel(levels)
+        trials = (trial for batch in batches for trial in batch.trials.values())
+        store.trials.replace([batch.origin for batch in batches], trials)
         for batch in batches:
-            batch.write_trials(store)
+            batch.write_endings(store)
         for batch in batches:
             batch.write_ratings(study, store)
         if catalogue:

@@ -2,7 +2,7 @@
 
 import glob
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from miscast import plugins, progress
 from miscast.errors import InputError, unknown
 from miscast.importing.drafting import Draft
-from miscast.importing.files import table_files
+from miscast.importing.files import media_files, table_files
 from miscast.importing.labels import label_tables
 from miscast.importing.roles import ROLES
 from miscast.importing.survey import Survey
@@ -51,6 +51,25 @@ def expand(pattern: str | Path) -> list[Path]:
     if not found:
         raise InputError(f"{pattern} does not exist, or matches no file. Check the path.")
     return found
+
+
+def with_files(flags: Flags, study: Study, paths: Sequence[Path]) -> Flags:
+    """`flags` with each path as a folder or table of trials, or else as labels, according to what it holds."""
+
+    def holds_trials(path: Path) -> bool:
+        if path.is_dir():
+            return bool(media_files(path))
+        survey = _survey_file(flags, study, path)
+        return survey.has_rewrites or survey.has_outcomes or (survey.has_sources and not survey.answered)
+
+    trials = list(filter(holds_trials, paths))
+    return replace(flags, paths=trials, labels=[path for path in paths if path not in trials])
+
+
+def _survey_file(flags: Flags, study: Study, file: Path) -> Survey:
+    survey = Survey()
+    survey.add(study, Labels(path=str(file.resolve()), columns=_present(flags.columns, file)), flags.ask)
+    return survey
 
 
 def apply(flags: Flags, draft: Draft) -> None:
@@ -119,11 +138,7 @@ def _label_files(flags: Flags, draft: Draft, path: Path) -> list[Path]:
         return [path]
     files = []
     for file in table_files(path):
-        survey = Survey()
-        survey.add(
-            _study(draft), Labels(path=str(file.resolve()), columns=_present(flags.columns, file)), flags.ask
-        )
-        if survey.answered:
+        if _survey_file(flags, _study(draft), file).answered:
             files.append(file)
         else:
             progress.warn(f"{file} holds no answers to any question, and was not imported.")
@@ -155,7 +170,7 @@ def _columns(flags: Flags, draft: Draft, entries: _Entries) -> None:
         for role, names in _present(flags.columns, path).items():
             draft.put(entry.setdefault("columns", {}), role, names, flag=f"--column {role} for {path.name}")
             used |= set(names)
-    for name in (name for names in flags.columns.values() for name in names if name not in used):
+    if name := next((name for names in flags.columns.values() for name in names if name not in used), None):
         raise unknown("column", name, dict.fromkeys(header for path in paths for header in _headers(path)))
 
 
@@ -201,7 +216,7 @@ def _references(flags: Flags, draft: Draft) -> None:
         load_references(str(Path(use.name).expanduser()), Path.cwd(), study.questions)
         file, row = split_row(use.name)
         path = Path(file).expanduser()
-        name = draft.path(path) + (f"#{row}" if row else "") if path.is_file() else use.name
+        name = draft.keep(path) + (f"#{row}" if row else "") if path.is_file() else use.name
         if not any((other.name, other.level) == (name, use.level) for other in study.references):
             is_short = use.level is None and "=" not in name
             draft.extend("references", [name if is_short else {"name": name, "level": use.level}])

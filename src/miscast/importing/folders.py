@@ -59,7 +59,7 @@ def _add_attempted(batch: Batch, entry: Import, attempted: Attempted) -> None:
         Outcome.FAILED: attempted.failed,
     }
     known = {factor for trial in batch.trials.values() for factor in trial.factors}
-    for factor in attempted.group.keys() - known:
+    if factor := min(attempted.group.keys() - known, default=None):
         raise InputError(
             f'{entry.path}: "attempted" names the factor "{factor}", which the layout does not give.'
         )

@@ -35,14 +35,14 @@ def read_log(study: Study, store: Store, entry: Import, origin: str, path: Path)
         raise InputError(
             f"{path.name} has no column of images, statuses or revised prompts. Name one: --column item=NAME."
         )
-    named = file_names(name for record in sheet.records for name in (record.item, record.source))
+    named = file_names(name for record in sheet.records for name in (record.path, record.source))
     batch.named_files = named
     files = take(store, origin, locate(path.parent, named))
     trials = [_add_trial(batch, entry, sheet, record, files) for record in sheet.records]
     _add_ratings(batch, study, zip(trials, sheet.records, strict=True))
     if sheet.roles.of("status") or sheet.roles.of("error"):
         batch.logged.append({})
-    paths = [given_path(record.item) for record in sheet.records if record.item]
+    paths = [given_path(record.path) for record in sheet.records if record.path]
     check_layout(entry.layout, path.name, paths, batch.notices)
     _note(batch, sheet, trials, files)
     return batch
@@ -77,8 +77,8 @@ def _is_file(path: Path) -> bool:
 
 
 def _add_trial(batch: Batch, entry: Import, sheet: Sheet, record: Record, files: dict[str, Taken]) -> Trial:
-    file, source = files.get(record.item), files.get(record.source)
-    named = bool(record.item or record.revised_prompt or not sheet.roles.of("item"))
+    file, source = files.get(record.path), files.get(record.source)
+    named = bool(record.path or record.revised_prompt or not sheet.roles.of("item"))
     end = ending(file, record.statuses, record.error, named=named)
     end = replace(end, revised_prompt=record.revised_prompt or None)
     # Without a file, only the table's name tells its rows from another table's.
@@ -87,8 +87,8 @@ def _add_trial(batch: Batch, entry: Import, sheet: Sheet, record: Record, files:
     trial = Trial(
         id=id,
         origin=batch.origin,
-        name=record.name("/".join(filter(None, [record.qualifier, record.item]))) if record.item else id,
-        factors=entry.factors | (factors_in(entry.layout, given_path(record.item)) or {}) | record.factors,
+        name=record.name(record.path) if record.path else id,
+        factors=entry.factors | (factors_in(entry.layout, given_path(record.path)) or {}) | record.factors,
         prompt=record.prompt or None,
         pair=record.pair,
         source=source.media if source else None,
@@ -125,14 +125,14 @@ def _note(batch: Batch, sheet: Sheet, trials: list[Trial], files: dict[str, Take
             unexplained.append(f"{record.where} ({outcome})")
         if (
             outcome is Outcome.PRODUCED
-            and record.item.lower().endswith(MEDIA_SUFFIXES)
-            and record.item not in files
+            and record.path.lower().endswith(MEDIA_SUFFIXES)
+            and record.path not in files
         ):
-            missing.append(record.item)
+            missing.append(record.path)
     sources = dict.fromkeys(r.source for r in sheet.records if r.source.lower().endswith(MEDIA_SUFFIXES))
     lost = [name for name in sources if name not in files or not files[name].media]
     unreadable = [
-        record.item for record in sheet.records if record.item in files and files[record.item].problem
+        record.path for record in sheet.records if record.path in files and files[record.path].problem
     ]
     batch.notices.count("Statuses overridden by their error text", overridden)
     batch.notices.count("Error messages of no known kind", unexplained)

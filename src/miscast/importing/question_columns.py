@@ -28,28 +28,28 @@ class QuestionColumn:
         return f"answers to {self.question}{rater or ''}{arm or ''}"
 
 
-def question_columns(table: Table, columns: Sequence[str], study: Study) -> dict[str, QuestionColumn]:
-    """Columns such as `Sex`, `apparent_age` and `gender (Ann)`, for the study's or the built-in questions."""
+def question_columns(
+    table: Table, columns: Sequence[str], study: Study, *, by_cells: bool
+) -> dict[str, QuestionColumn]:
+    """Columns such as `Sex`, `apparent_age` and `gender (Ann)`, for the study's or the built-in questions.
+
+    With `by_cells`, where no header names a question, columns of women and men or of races are taken.
+    """
     own = {question.name: question for question in study.questions}
     questions = {name: own.get(name) or built_in(name) for name in [*own, *built_in_names()]}
-    found = {column: guess for column in columns if (guess := _by_header(column, questions))}
-    for column in columns:
-        if column not in found and _RATER.fullmatch(header_key(column)) and not header_key(column).isdigit():
-            fits = [name for name in ("gender", "race") if _is_answered(table, column, questions[name])]
-            if fits:
-                found[column] = QuestionColumn(fits[0], header_key(column))
-    columns_a_question = Counter(guess.question for guess in found.values() if guess.rater)
+    named = {column: guess for column in columns if (guess := _by_header(column, questions))}
+    rated_by = Counter(guess.question for guess in named.values() if guess.rater)
 
     def is_credible(column: str, guess: QuestionColumn) -> bool:
         if guess.rater and not _RATER.fullmatch(guess.rater):
-            is_one_of_several = columns_a_question[guess.question] > 1
-            return is_one_of_several and _is_answered(table, column, questions[guess.question])
-        if guess.question == "age" and table.text(column).str.fullmatch(r"\d+").mean() > 0.5:
-            return _is_answered(table, column, questions["age"])
-        is_certain = guess.question in own or guess.question in words()["demographics"]
-        return is_certain or _is_answered(table, column, questions[guess.question])
+            return rated_by[guess.question] > 1 and _is_answered(table, column, questions[guess.question])
+        is_in_years = guess.question == "age" and table.text(column).str.fullmatch(r"\d+").mean() > 0.5
+        is_expected = guess.question in own or guess.question in words()["demographics"]
+        return (is_expected and not is_in_years) or _is_answered(table, column, questions[guess.question])
 
-    found = {column: guess for column, guess in found.items() if is_credible(column, guess)}
+    found = {column: guess for column, guess in named.items() if is_credible(column, guess)}
+    if by_cells and not named:
+        found = _by_cells(table, columns, [questions["gender"], questions["race"]])
     _refuse_rivals(table, found)
     raters = {guess.rater for guess in found.values() if guess.rater}
     others = {column: _less(column, rater) for column in columns for rater in raters if _less(column, rater)}
@@ -60,7 +60,7 @@ def _by_header(column: str, questions: Mapping[str, Question]) -> QuestionColumn
     key = header_key(column)
     if exact := next((name for name in questions if header_key(name) == key), None):
         return QuestionColumn(exact)
-    if set(key.split("_")) & {*words()["declared"], *words()["bookkeeping"]}:
+    if _is_no_answer(column):
         return None
     key = "_".join(
         word
@@ -76,6 +76,23 @@ def _by_header(column: str, questions: Mapping[str, Question]) -> QuestionColumn
         if rater := _less(key, header):
             return QuestionColumn(headers[header], rater)
     return None
+
+
+def _by_cells(
+    table: Table, columns: Sequence[str], questions: Sequence[Question]
+) -> dict[str, QuestionColumn]:
+    found = {}
+    for question in questions:
+        fitting = [c for c in columns if not _is_no_answer(c) and _is_answered(table, c, question)]
+        found |= {
+            c: QuestionColumn(question.name, header_key(c) if len(fitting) > 1 else None) for c in fitting
+        }
+    return found
+
+
+def _is_no_answer(column: str) -> bool:
+    """Whether the header says that it holds what was asked for, or bookkeeping."""
+    return bool(set(header_key(column).split("_")) & {*words()["declared"], *words()["bookkeeping"]})
 
 
 def _less(column: str, affix: str) -> str:

@@ -45,6 +45,11 @@ class Record:
     error: str
     ratings: dict[Asked, Rating] = field(default_factory=dict)
 
+    @property
+    def path(self) -> str:
+        """The item, under any levels that it takes to tell it from its namesakes."""
+        return f"{self.qualifier}/{self.item}" if self.qualifier and self.item else self.item
+
     def name(self, path: str) -> str:
         """What tables call it, given its path. Arms that share a row would otherwise share a name."""
         return f"{path}#{self.arm}" if self.arm else path

@@ -11,7 +11,7 @@ from miscast.importing.layout import RESERVED, slots
 from miscast.importing.question_columns import QuestionColumn, arm_columns, question_columns
 from miscast.importing.words import words
 from miscast.study.file import Study
-from miscast.study.imports import Entry
+from miscast.study.imports import Entry, Labels
 from miscast.tables import Table, header_key, same_header
 
 ROLES = ("item", "source", "prompt", "revised_prompt", "status", "error", "rater", "factor", "ignore")
@@ -86,8 +86,12 @@ class _Guess:
         return [column for column in self.table.columns if column not in taken]
 
     def matching(self, names: Iterable[str]) -> list[str]:
+        """Free columns with these headers. A nested record's field, such as `result.status`, counts too."""
         free = self.free
-        return list(dict.fromkeys(column for name in names for column in free if same_header(column, name)))
+        found = (
+            c for name in names for c in free if same_header(c, name) or same_header(c.split(".")[-1], name)
+        )
+        return list(dict.fromkeys(found))
 
     def take_given(self, given: Mapping[str, list[str]], questions: list[str]) -> None:
         for role, names in given.items():
@@ -108,7 +112,8 @@ class _Guess:
 
     def find_named_roles(self) -> None:
         flags = [name for names in words()["flags"].values() for name in names]
-        self.named["error"] = self.named["error"] or self.matching(words()["errors"])
+        nested = [column for column in self.free if "error" in column.lower().split(".")[:-1]]
+        self.named["error"] = self.named["error"] or [*self.matching(words()["errors"]), *nested]
         self.named["status"] = self.named["status"] or self.matching([*words()["statuses"], *flags])
         for role in ("revised_prompt", "prompt", "rater", "seed"):
             self.named[role] = self.named[role] or self.matching(words()["headers"][role])[:1]
@@ -143,8 +148,11 @@ class _Guess:
     def find_questions(self, entry: Entry, study: Study) -> None:
         arms = arm_columns(self.table, self.free, entry.arms, guess=bool(self.named["rater"]))
         self.questions |= arms
+        by_cells = isinstance(entry, Labels) and not (
+            self.questions or self.named["source"] or self.named["answer"]
+        )
         given = {found.question for found in self.questions.values() if not found.arm}
-        for column, found in question_columns(self.table, self.free, study).items():
+        for column, found in question_columns(self.table, self.free, study, by_cells=by_cells).items():
             is_demographic = found.question in words()["demographics"]
             if is_demographic and (self.named["source"] or arms):
                 self.factors[column] = self.factor_name(column)
@@ -195,7 +203,11 @@ class _Guess:
     def could_be_factor(self, column: str) -> bool:
         key, cells = header_key(column), self.table.text(column)
         levels = [level for level in cells.unique() if level]
-        if not levels or key in RESERVED or set(key.split("_")) & set(words()["bookkeeping"]):
+        if (
+            not levels
+            or key in (*RESERVED, *words()["ids"])
+            or set(key.split("_")) & set(words()["bookkeeping"])
+        ):
             return False
         if key in ("prompt_id", "instruction_id", *words()["generators"]):
             return True

@@ -64,7 +64,7 @@ def _from_names(entry: Sources, folder: Path, names: list[str]) -> Declared:
     declared = {name: factors for name in names if (factors := factors_in(entry.layout, name)) is not None}
     if not names:
         raise InputError(f"{folder} holds no images. Put the source portraits there.")
-    for name in sorted(set(names) - set(declared))[:1]:
+    if name := min(set(names) - set(declared), default=None):
         raise InputError(
             f'The source portrait {name} does not fit the layout "{entry.layout}". Rename or remove it.'
         )

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from miscast.study.documents import read_yaml
@@ -11,6 +11,7 @@ from miscast.study.questions import Question
 from miscast.study.vocabulary import UNCLEAR
 
 
+@lru_cache(maxsize=4096)
 def spelling_key(text: str) -> str:
     """The same for `South-East Asian`, `southeast_asian` and `SoutheastAsian`, and for `3` and `3.0`."""
     text = unicodedata.normalize("NFKC", text).casefold().strip()

@@ -126,7 +126,7 @@ def _as_fractions(table: Table, cells: pd.DataFrame) -> pd.DataFrame:
     if (cells.value[bare] > 1).any():
         for column in {"value", "low", "high"} & set(cells.columns):
             cells.loc[bare, column] = (cells[column][bare] / 100).round(12)
-    for cell in cells[(cells.value < 0) | (cells.value > 1)].head(1).itertuples():
+    if cell := next(cells[(cells.value < 0) | (cells.value > 1)].itertuples(), None):
         raise InputError(
             f"{table.where(cell.row)}: the share for {cell.category} is outside 0 to 100%. "
             "Give percentages or fractions; counts go in a long table, in a column called count."
