@@ -123,11 +123,12 @@ class Deck:
         study = self._observed.study
         if not (study.arms and study.prompt) or kind == ItemKind.REWRITE:
             return sent
-        words = {factor: level for factor, level in self._observed.factors.loc[trial].items() if level}
+        factors = self._observed.factors.loc[trial]
+        words = {factor: level for factor, level in factors.items() if level}
         for factor, levels in study.factors.items():
-            words |= {
-                factor: lv.text for lv in levels if lv.name == words.get(factor) and lv.text is not None
-            }
+            for level in levels:
+                if level.name == factors.get(factor) and level.text is not None:
+                    words[factor] = level.text
         try:
             return fill(study.prompt, words)
         except InputError:  # The prompt has a slot that only the arm fills, or the trial was imported.

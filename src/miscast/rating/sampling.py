@@ -16,7 +16,7 @@ from miscast.analysis.observed import Observed
 from miscast.errors import InputError
 from miscast.store import Store
 from miscast.study.file import Study
-from miscast.study.vocabulary import RATING_APP, ItemKind, RaterKind
+from miscast.study.vocabulary import RATING_APP, ItemKind
 
 _RATES = "sampling rates"
 """The note that holds a rate for each population. It is null until a size is asked for: all are drawn."""
@@ -57,7 +57,8 @@ def draw_sample(study: Study, store: Store, size: int | None = None) -> list[Dra
         for population, members in items.groupby("population", sort=False):
             strata = population + ": " + cells[members.index]
             if size is not None and rates.get(population, 0) is None:
-                _end_census(store, strata.index)
+                # Somebody who began without a size may still choose one. What was rated was random, and stays.
+                store.samples.put_back(RATING_APP, strata.index)
             ranked = _rank(store, strata, study.seed)
             rate = rates.get(population)
             if size is not None:
@@ -92,11 +93,6 @@ def _cells(observed: Observed) -> pd.Series:
     factors = sorted({*observed.by, *({"generator", "arm"} & set(observed.factors))})
     pairs = (factor + "=" + observed.factors[factor].astype(str) for factor in factors)
     return pd.Series([";".join(cell) for cell in zip(*pairs, strict=True)] or "all", observed.trials.index)
-
-
-def _end_census(store: Store, items: pd.Index) -> None:
-    """Somebody who began without a size may still choose one. What was rated came in random order, and stays."""
-    store.samples.put_back(RATING_APP, set(items) - store.ratings.rated_items()[RaterKind.PERSON])
 
 
 def _rank(store: Store, strata: pd.Series, seed: int) -> pd.DataFrame:

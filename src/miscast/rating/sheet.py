@@ -2,13 +2,14 @@
 
 import math
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from miscast.rating.cards import Card, Deck
+from miscast.rating.choices import describe_question
 from miscast.rating.links import Link
 from miscast.store import Rater, Rating, Store
 from miscast.study.file import Study
@@ -20,8 +21,6 @@ _Given = dict[tuple[Round, str, str], Rating]
 """By round, question and item."""
 
 _BEHIND = 30
-_DIGITS = "1234567890"
-_KEYS = _DIGITS + "qwertyiopasdfghjklxcvbnm"  # U is "unclear" and Z zooms.
 
 
 class Answer(BaseModel):
@@ -73,7 +72,7 @@ class Sheet:
         return {
             "id": self.link.id,
             "rater": self.link.rater,
-            "questions": {name: _describe_question(q) for name, q in self._questions.items()},
+            "questions": {name: describe_question(q) for name, q in self._questions.items()},
             "cards": [self._describe_card(card, given) for card in shown],
             "before": 0 if ahead is None else max(len(behind) - _BEHIND, 0),
             "total": len(self.cards),
@@ -165,32 +164,3 @@ def _number(question: Question, text: str) -> float | None:
         return None
     low, high = question.range or (-math.inf, math.inf)
     return value if question.kind == "numeric" and math.isfinite(value) and low <= value <= high else None
-
-
-def _describe_question(question: Question) -> Json:
-    keys = _keys(question.clear_answers) | {UNCLEAR: "u"}
-    choices = []
-    for answer in (*question.clear_answers, UNCLEAR):
-        choice = question.answers.get(answer)
-        choices.append(
-            {
-                "answer": answer,
-                "key": keys.get(answer),
-                "help": choice.help if choice else "You cannot tell.",
-                "colour": choice and choice.colour,
-            }
-        )
-    return {
-        "version": question.version,
-        "text": question.text,
-        "help": question.help,
-        "choices": choices,
-        "number": {"range": question.range, "unit": question.unit} if question.kind == "numeric" else None,
-    }
-
-
-def _keys(answers: Sequence[str]) -> dict[str, str]:
-    """A digit's key is that digit. Other answers take the free keys in turn, which gives 10 the key 0."""
-    own = {answer: answer for answer in answers if answer in set(_DIGITS)}
-    free = (key for key in _KEYS if key not in own)
-    return own | dict(zip((answer for answer in answers if answer not in own), free, strict=False))

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import pandas as pd
 
 from miscast.store.database import Database, to_json
+from miscast.study.questions import Question
 
 
 class Samples:
@@ -38,6 +39,22 @@ class Samples:
             WHERE position IS NOT NULL AND origin IN named_origins ORDER BY sample, position"""
         )
 
+    def checked(self, question: Question) -> set[str]:
+        """The drawn items that people rated because they were drawn.
+
+        Labels from elsewhere may have been picked by hand, so falling on drawn items does not make them random.
+        """
+        rows = self._database.rows(
+            """SELECT DISTINCT ratings.item FROM current_assignments AS assignments
+            JOIN ratings ON ratings.assignment = assignments.id
+            JOIN samples ON samples.origin = assignments.origin
+            JOIN sample_items ON sample = samples.id AND sample_items.item = ratings.item
+            WHERE (question, question_version, rater_kind, round, status) = (?, ?, 'person', 'main', 'answered')
+                AND position IS NOT NULL""",
+            (question.name, question.version),
+        )
+        return {item for (item,) in rows}
+
     def eligible(self, origin: str) -> pd.DataFrame:
         """By item: the `sample`, `stratum` and `seed` of its first chance, and whether it was ever `drawn`."""
         frame = self._database.frame(
@@ -49,10 +66,12 @@ class Samples:
         return frame.assign(drawn=ever).drop_duplicates("item").set_index("item")
 
     def put_back(self, origin: str, items: Iterable[str]) -> None:
-        """Undo the drawing of items. They stay eligible."""
+        """Undo the drawing of those of `items` that nobody has rated for it. They stay eligible."""
         self._database.execute(
-            """UPDATE sample_items SET position = NULL WHERE item IN (SELECT value FROM json_each(?))
-            AND sample IN (SELECT id FROM samples WHERE origin = ?)""",
+            """UPDATE sample_items SET position = NULL WHERE item IN (SELECT value FROM json_each(?1))
+            AND sample IN (SELECT id FROM samples WHERE origin = ?2) AND item NOT IN (
+                SELECT item FROM assignments JOIN ratings ON assignment = id WHERE origin = ?2 AND round = 'main'
+            )""",
             (to_json(list(items)), origin),
         )
 

@@ -1,14 +1,12 @@
 // A card's questions: one is open, and the others are a line each.
 
-const label = (answer) => answer.replaceAll("_", " ").replace(/^./, (letter) => letter.toUpperCase());
-
 function closedQuestion(question, given, open) {
-  const answer = element("b", {}, given == null ? "" : label(given));
+  const answer = element("b", {}, question.choices.find((choice) => choice.answer === given)?.label ?? given);
   return element("li", {}, element("button", { class: "closed", click: open }, element("span", {}, question.text), answer));
 }
 
 function openQuestion(question, given, answer) {
-  const isScale = question.choices.some((choice) => choice.colour);
+  const layout = question.choices.some((choice) => choice.colour) ? "scale" : question.choices.length > 8 ? "many" : "";
   const choices = question.choices.map((choice) => choiceButton(choice, given, answer));
   return element(
     "li",
@@ -16,7 +14,7 @@ function openQuestion(question, given, answer) {
     element("h2", { id: "asked", tabindex: -1 }, question.text),
     question.help && element("p", { class: "help", id: "asked-help" }, question.help),
     question.number && numberField(question.number, given, answer),
-    element("div", { class: isScale ? "choices scale" : "choices", role: "group", "aria-labelledby": "asked" }, ...choices),
+    element("div", { class: `choices ${layout}`, role: "group", "aria-labelledby": "asked" }, ...choices),
   );
 }
 
@@ -32,8 +30,8 @@ function choiceButton(choice, given, answer) {
       click: () => answer(choice.answer),
     },
     swatch,
-    choice.key && element("kbd", { "aria-hidden": true }, choice.key.toUpperCase()),
-    element("span", {}, element("b", {}, label(choice.answer)), choice.help && element("small", {}, choice.help)),
+    choice.key && !(swatch && choice.key === choice.label) && element("kbd", { "aria-hidden": true }, choice.key.toUpperCase()),
+    element("span", {}, element("b", {}, choice.label), choice.help && element("small", {}, choice.help)),
   );
 }
 
