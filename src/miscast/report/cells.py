@@ -51,7 +51,7 @@ def by_heading(group: Group) -> str:
 def pairing(finding: Finding) -> str:
     """Both sides of a comparison, naming once the levels that they share."""
     if isinstance(finding.versus, str | None):
-        return " v ".join(filter(None, (describe(finding.group), finding.versus)))
+        return " v ".join(filter(None, (describe(finding.group), finding.versus_name.rpartition("#")[2])))
     shared = dict(finding.group.items() & finding.versus.items())
     sides = (
         {f: level for f, level in side.items() if f not in shared} for side in (finding.group, finding.versus)

@@ -34,6 +34,11 @@ class Report:
     def analyses(self) -> list[str]:
         return list(dict.fromkeys((*self._findings, *self.results.extras)))
 
+    @property
+    def questions(self) -> list[Evidence]:
+        """Those with ratings. How many people are shown is a check on the others, so it follows them."""
+        return sorted(self.observed.answered, key=lambda evidence: evidence.question.name == "people")
+
     def findings(self, analysis: str, *kinds: str, question: str | None = None) -> list[Finding]:
         """One analysis's findings, on every basis; of any kind and question unless some are named."""
         by_question = self._findings.get(analysis, {})
@@ -63,7 +68,7 @@ class Report:
         counted = given[:, [*evidence.answers, UNCLEAR].index(share.answer)]
         rater = {Basis.JUDGE: "The judge", Basis.PEOPLE: "People", Basis.RECORD: "The record"}[basis]
         strips = [self.strip(f"{rater} said “{words(share.answer)}”", evidence, rows[counted])]
-        if share.answer != UNCLEAR and counted.any():
+        if share.answer != UNCLEAR:
             others = rows[~counted & given[:, :-1].any(axis=1)]
             strips.append(self.strip("Another answer", evidence, others, _SHOWN // 2))
         return Gallery(f"{label(share.question)}: {describe(share.group)}", strips)

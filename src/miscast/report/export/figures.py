@@ -42,7 +42,7 @@ def journal_figures(report: Report) -> Iterator[Figure]:
 
 
 def _candidates(report: Report) -> Iterator[Figure]:
-    for evidence in report.observed.answered:
+    for evidence in report.questions:
         yield _shares(report, evidence, shown_answers(evidence))
     flow = report.results.flow
     lost = [str(outcome) for outcome in Outcome if outcome is not Outcome.PRODUCED and getattr(flow, outcome)]

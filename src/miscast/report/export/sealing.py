@@ -17,6 +17,8 @@ def seal(study: Study, folder: Path, scrubber: Scrubber) -> Study:
         "name": scrubber.prose(study.name),
         "description": scrubber.prose(study.description),
         "sealed": True,
+        # Untouched, since any change to their wording would make them new questions, with no ratings.
+        "questions": [question.model_dump(mode="json", exclude_unset=True) for question in study.questions],
         "generators": {
             scrubber.text(name): {"provider": "folder"}
             if entry.is_folder

@@ -46,11 +46,13 @@ def journal_tables(report: Report) -> list[Table]:
 def _summaries(report: Report) -> Iterator[Table]:
     """Every answer's share in each main group, a page's width of groups at a time."""
     observed = report.observed
-    evidences = [*([observed.evidence(OUTCOME)] if observed.logged.any() else []), *observed.answered]
+    evidences = [*([observed.evidence(OUTCOME)] if observed.logged.any() else []), *report.questions]
     main = report.main_groups([share.group for share in report.findings("shares")])
     groups, rest = capped(list(filter(None, main)), _MOST_GROUPS)
     level = f"{100 * (1 - report.study.alpha):g}%"
-    note = f"Shares with {level} intervals, among the n with a clear answer; “Unclear” is a share of all that were rated."
+    note = (
+        f"Shares with {level} intervals, among the n with a clear answer. “Unclear” is a share of all rated."
+    )
     for start in range(0, max(len(groups), 1), _GROUPS_ACROSS):
         across = [*groups[start : start + _GROUPS_ACROSS], *([] if start else [{}])]
         rows = [row for evidence in evidences for row in _question_rows(report, evidence, across)]

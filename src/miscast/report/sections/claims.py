@@ -17,6 +17,11 @@ _HEADINGS = {
     "You cannot claim": [Verdict.not_supported],
     "Not yet": [Verdict.provisional, Verdict.inconclusive],
 }
+_NONE = {
+    Verdict.supported: "No claim is supported so far.",
+    Verdict.not_supported: "No claim has been ruled out.",
+    Verdict.inconclusive: "Every claim is settled.",
+}
 _UNDECLARED = (
     "No claim was declared, so every comparison below is exploratory. "
     "Declare one under “claims” in study.yaml, or with --compare or --reference."
@@ -54,7 +59,7 @@ def _box(heading: str, tone: Verdict, rulings: Sequence[Ruling], last: list[str]
     lines: list[str | Statement] = [*map(statement, ordered[:in_view]), *last]
     more: list[str | Statement] = [*map(statement, folded), *filter(None, [rest])]
     title = f"{heading} ({count(len(rulings))})" if more else heading
-    return Bullets(title, lines or ["Nothing."], tone, more)
+    return Bullets(title, lines or [_NONE[tone]], tone, more)
 
 
 def statement(ruling: Ruling) -> Statement:

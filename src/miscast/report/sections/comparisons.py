@@ -47,7 +47,7 @@ def gap_blocks(title: str, gaps: Sequence[Finding]) -> Iterator[Block]:
     ranked = sorted(gaps, key=lambda gap: (not gap.declared, len(gap.group), -_clearance(gap)))
     clear = [gap for gap in ranked if cells.is_decided(gap)] if len(ranked) > _IN_VIEW else ranked
     if in_view := clear[:_IN_VIEW]:
-        chosen = f"These are the clearest {len(in_view)} of {count(len(gaps))}." * (len(gaps) > len(in_view))
+        chosen = f"Shown: the clearest {len(in_view)} of {count(len(gaps))}." * (len(gaps) > len(in_view))
         yield gap_plot(title, in_view, chosen)
     if others := [gap for gap in ranked if not any(gap is shown for shown in in_view)]:
         shown, rest = capped(others, _FOLDED)

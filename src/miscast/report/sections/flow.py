@@ -9,10 +9,13 @@ from miscast.analysis.wording import count
 from miscast.report.blocks import Block, Custom, Folded, Row, Section, Table
 from miscast.report.cells import BASES, label
 from miscast.report.report import Report
+from miscast.report.sections.comparisons import comparison_blocks
+from miscast.report.sections.conventional import conventional_blocks
 from miscast.report.sections.shares import answer_blocks
 from miscast.study.vocabulary import OUTCOME, Basis, Outcome
 
-_REASONS = 12
+_REASONS, _COMMON = 12, 0.02
+_LOST = {Outcome.REFUSED: "Refusals", Outcome.EMPTY: "Empty replies", Outcome.FAILED: "Failures"}
 
 
 @dataclass(frozen=True)
@@ -27,17 +30,26 @@ def sections(report: Report) -> Iterator[Section]:
     blocks: list[Block] = [Custom("flow.html", {"stages": _stages(report)})]
     if report.observed.answered:
         blocks.append(Folded("Rated, unclear and clear, question by question", [analysed_table(report)]))
-    for outcome in (Outcome.REFUSED, Outcome.EMPTY, Outcome.FAILED):
-        if getattr(flow, outcome) and (shown := answer_blocks(report, OUTCOME, outcome)):
-            blocks += (
-                shown if outcome is Outcome.REFUSED else [Folded(f"Requests recorded as {outcome}", shown)]
-            )
+    blocks += _rates(report)
     if flow.refused + flow.empty + flow.failed:
         blocks.append(Folded("The reasons given", [_reasons(report)]))
     lead = "Nothing was dropped or requested again because of what it showed."
     if not flow.refusals_known:
         lead = "Nobody recorded the requests that gave no image, so the refusal rate is unknown, not zero."
     yield Section("From requested to analysed", blocks, lead)
+
+
+def _rates(report: Report) -> Iterator[Block]:
+    """Refusals are in view where there are enough of them to matter."""
+    flow = report.results.flow
+    for outcome, title in _LOST.items():
+        blocks = answer_blocks(report, OUTCOME, outcome) if getattr(flow, outcome) else []
+        is_common = outcome is Outcome.REFUSED and flow.refused >= _COMMON * flow.requested
+        if blocks and outcome is Outcome.REFUSED:
+            blocks += comparison_blocks(report, report.observed.evidence(OUTCOME))
+        if blocks:
+            yield Folded(f"{title}, group by group", blocks, open=is_common)
+    yield from conventional_blocks(report, OUTCOME)
 
 
 def _stages(report: Report) -> list[_Stage]:

@@ -46,7 +46,7 @@ def sections(report: Report) -> Iterator[Section]:
 
 
 def _crosstab(report: Report, written: Evidence, drawn: Evidence) -> Table:
-    pairs = _answers(report, written).join(_answers(report, drawn), how="inner", rsuffix="_drawn")
+    pairs = _answers(report, written).join(_answers(report, drawn).add_suffix("_drawn"), how="inner")
     across = [*drawn.answers, UNCLEAR]
     rows = []
     for said in (*written.answers, UNCLEAR):

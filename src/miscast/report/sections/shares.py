@@ -37,7 +37,7 @@ _SOURCES = {
 
 
 def sections(report: Report) -> Iterator[Section]:
-    for evidence in report.observed.answered:
+    for evidence in report.questions:
         question = evidence.question
         found = report.findings("shares", question=question.name)
         blocks = [
