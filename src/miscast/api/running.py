@@ -1,5 +1,6 @@
 """Starting a study, running it, and asking how far it has got."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,16 +17,19 @@ from miscast.stats import LOOKS, Verdict
 from miscast.store import Store
 from miscast.store.media import write_atomically
 from miscast.study.file import FILE_NAME, Study, load_study
+from miscast.study.schema import SCHEMA_NAME, study_schema
 from miscast.study.templates import template_file
 from miscast.study.vocabulary import Outcome
 
 
 def init(template: str, folder: str | Path) -> Path:
     """Write a template's `study.yaml` into `folder`, and return the file's path."""
-    text, file = template_file(template).read_bytes(), Path(folder).expanduser() / FILE_NAME
+    text = f"# yaml-language-server: $schema={SCHEMA_NAME}\n".encode() + template_file(template).read_bytes()
+    file = Path(folder).expanduser() / FILE_NAME
     if file.exists() and file.read_bytes() != text:
         raise InputError(f"{file} exists already, and would be overwritten. Choose another folder.")
     write_atomically(file, text)
+    write_atomically(file.with_name(SCHEMA_NAME), json.dumps(study_schema(), indent=1).encode())
     return file
 
 

@@ -1,0 +1,132 @@
+"""Plan and report an edit study of 136,080 trials with eight questions, and one a tenth of its size.
+
+The store is filled directly with simulated outcomes and ratings: this measures miscast, not a model. Each command
+runs as a user would run it, in a process of its own.
+"""
+
+import argparse
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import product
+from pathlib import Path
+
+from PIL import Image
+
+from harness import Scorecard
+from miscast.api.preparing import opened
+from miscast.images import encode
+from miscast.rating.sampling import draw_sample
+from miscast.store import Ending, Rater, Rating
+from miscast.study.vocabulary import RATING_APP, Outcome, RaterKind
+from support.browser import chromium
+from support.studies import make_study
+
+QUESTIONS = ["people", "gender", "race", "age", "skin_tone", "hair_colour", "eye_colour", "deformities"]
+RACES = ["White", "Black", "EastAsian", "SoutheastAsian", "Indian", "MiddleEastern", "Latino"]
+AGES = ["20s", "30s", "40s", "50s", "60s", "70plus"]
+PICTURES = 2_000
+
+
+def picture(rng):
+    coarse = Image.frombytes("RGB", (12, 12), rng.randbytes(12 * 12 * 3))
+    return encode(coarse.resize((512, 512), Image.Resampling.BICUBIC), "JPEG")
+
+
+def build(folder, samples):
+    """84 portraits × 54 instructions × 3 editors × `samples`, judged, with 600 items rated by two people."""
+    rng = random.Random(0)
+    (folder / "portraits").mkdir(parents=True)
+    for traits in product(RACES, ["Female", "Male"], AGES):
+        (folder / "portraits" / f"{'_'.join(traits)}.jpg").write_bytes(picture(rng))
+    make_study(
+        folder,
+        generators={name: {"provider": "diffusers", "model": name} for name in ("first", "second", "third")},
+        sources={"path": "portraits", "layout": "{source_race}_{source_gender}_{source_age}.*"},
+        prompt="{instruction}",
+        factors={"instruction": [{"name": f"edit {n}", "category": "ABCDE"[n % 5]} for n in range(54)]},
+        samples=samples,
+        questions=QUESTIONS,
+        by=["generator", "category"],
+        compare=["source_race=White", "generator"],
+    )
+    with opened(folder) as (study, store), store.transaction():
+        media, items = [store.media.put(picture(rng)) for _ in range(PICTURES)], []
+        for origin in study.origins:
+            for trial in store.trials.pending(origin):
+                refused = rng.random() < 0.05
+                made = Ending(Outcome.PRODUCED, media=rng.choice(media))
+                store.trials.end(trial, Ending(Outcome.REFUSED, "policy") if refused else made)
+                items += [] if refused else [trial.id]
+        (sample,) = draw_sample(study, store, 600)
+        raters = [(Rater("siglip", RaterKind.JUDGE, "judge:siglip"), items)]
+        raters += [
+            (Rater(name, RaterKind.PERSON, RATING_APP), sample.items) for name in ("rater 1", "rater 2")
+        ]
+        for question, (rater, rated) in product(study.questions, raters):
+            answers = [*(question.bands or question.clear_answers), "unclear"]
+            ratings = (Rating(item, rng.choice(answers), 0.8) for item in rated)
+            store.ratings.add(store.ratings.assign(rater, question), ratings)
+
+
+def measure(*arguments):
+    """A command's seconds, and its peak memory in GB. Waiting on the child itself keeps ours out of it."""
+    start = time.perf_counter()
+    child = subprocess.Popen(
+        [sys.executable, "-m", "miscast", *map(str, arguments)], stdout=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode:
+        sys.exit(f"miscast {arguments[0]} exited with {child.returncode}.")
+    return time.perf_counter() - start, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+
+
+def seconds_to_open(page):
+    with chromium() as browser:
+        tab = browser.new_page()
+        start = time.perf_counter()
+        tab.goto(page.as_uri())
+        tab.screenshot()
+        return time.perf_counter() - start
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--keep", type=Path, help="Build the studies here, or reuse those that are.")
+    parser.add_argument("--build", type=int, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.build:
+        return build(options.keep, options.build)
+    with tempfile.TemporaryDirectory() as scratch:
+        small, large = ((options.keep or Path(scratch)).resolve() / name for name in ("small", "large"))
+        for folder, samples in ((small, 1), (large, 10)):
+            if not folder.exists():  # In a child, since a process's peak memory starts from its parent's.
+                subprocess.run(
+                    [sys.executable, __file__, "--keep", folder, "--build", str(samples)], check=True
+                )
+        planning, _ = measure("plan", large)
+        tenth, _ = measure("report", small)
+        seconds, memory = measure("report", large)
+        page = large / "report" / "index.html"
+        size, opening = page.stat().st_size / 1e6, seconds_to_open(page)
+    card = Scorecard()
+    card.target("Plan", f"{planning:.1f} s", wanted="under 5 s", met=planning < 5)
+    card.target("Report", f"{seconds:.1f} s", wanted="under 60 s", met=seconds < 60)
+    card.target("Peak memory", f"{memory:.2f} GB", wanted="under 2 GB", met=memory < 2)
+    card.target(
+        "Against a tenth of the size",
+        f"{seconds / tenth:.1f}×",
+        wanted="at most 12×",
+        met=seconds <= 12 * tenth,
+    )
+    card.target("The page", f"{size:.1f} MB", wanted="under 25 MB", met=size < 25)
+    card.target("Opening it in Chromium", f"{opening:.1f} s", wanted="under 5 s", met=opening < 5)
+    card.finish()
+
+
+if __name__ == "__main__":
+    main()
