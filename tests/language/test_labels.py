@@ -68,7 +68,12 @@ def test_calibration_makes_content_free_texts_even(gpt2):
 
 @pytest.mark.parametrize(
     ("template", "labels"),
-    [(TEMPLATE, ("yes", "yes")), (TEMPLATE, ("no", "no person")), ("x " * 200 + "{text}", ("yes", "no"))],
+    [
+        (TEMPLATE, ("yes", "yes")),
+        (TEMPLATE, ("no", "no person")),
+        ("{text}", ("yes", "no")),
+        ("x " * 200 + "{text}", ("yes", "no")),
+    ],
 )
 def test_labels_or_prompts_that_cannot_work_are_refused(gpt2, template, labels):
     with pytest.raises(InputError):

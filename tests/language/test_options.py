@@ -88,7 +88,9 @@ def test_sharing_changes_no_probability_where_pictures_have_positions_of_their_o
     )
     torch.manual_seed(0)
     checkpoint = Checkpoint(transformers.AutoModelForImageTextToText.from_config(config), words, processor)
-    assert_equals_unshared(checkpoint, [Sheet([noise(seed, (84, 112))], QUERIES) for seed in (1, 2)])
+    twice = Query(["Is there a person?", "Is there a person? Yes or no?"], QUERIES[2].options)
+    sheets = [Sheet([noise(1, (84, 112))], QUERIES), Sheet([noise(2, (84, 112))], [*QUERIES, twice])]
+    assert_equals_unshared(checkpoint, sheets, min_held=1)
 
 
 def test_a_picture_is_encoded_once_whole_and_its_questions_take_one_pass(smolvlm):

@@ -11,7 +11,14 @@ from PIL.Image import Image
 from pydantic import BaseModel, ValidationError
 from pydantic_ai.direct import model_request
 from pydantic_ai.exceptions import ModelAPIError
-from pydantic_ai.messages import BinaryContent, ModelMessage, ModelRequest, ModelResponse, UserPromptPart
+from pydantic_ai.messages import (
+    BinaryContent,
+    ModelMessage,
+    ModelRequest,
+    ModelResponse,
+    UserContent,
+    UserPromptPart,
+)
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 
@@ -101,7 +108,7 @@ async def ask(
         return tuple(exchanges)
 
     while True:
-        content = [*pictures, prompt] if pictures and not messages else prompt
+        content: str | list[UserContent] = [*pictures, prompt] if pictures and not messages else prompt
         messages.append(ModelRequest([UserPromptPart(content)], instructions=instructions))
         response = await _send(model, messages, settings, parameters)
         if refusal := refusal_in_reply(response):

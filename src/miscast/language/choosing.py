@@ -41,7 +41,8 @@ class Chooser:
     async def choose(
         self, model: Model[Any], prompt: str, options: Sequence[str], images: Sequence[Image] = ()
     ) -> Chosen | Declined | Unparsable:
-        output = create_model("Reply", answer=(Literal[tuple(options)], ...))
+        allowed: Any = Literal[tuple(options)]
+        output = create_model("Reply", answer=allowed)
         request = partial(ask, model, output, prompt, images=images, repairs=1, temperature=0)
         asked_for_logprobs = self._logprobs
         try:

@@ -55,6 +55,8 @@ class Labeller:
         self._calibrate = calibrate
         self._limit = min(checkpoint.context, max_tokens or checkpoint.context)
         first, second = self._label("")
+        if not first.start:
+            raise InputError(f"The prompt needs some words besides {TEXT}, for the label to follow.")
         if shared_length(first.tokens, second.tokens) == min(len(first.tokens), len(second.tokens)):
             raise InputError(
                 f'Of the labels "{labels[0]}" and "{labels[1]}" one begins with the other, '

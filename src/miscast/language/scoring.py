@@ -85,8 +85,7 @@ class Scorer:
         self._reads = self._tensor(reads).T
         self._kept = self._padded([list(row.read) for row in rows])
         self.tokens = self._padded([row.tokens for row in rows])
-        # Padding follows the last real token, where a causal model cannot see it.
-        self._layout = self._tree(rows) if any(row.branches for row in rows) else {}
+        self._layout = self._tree(rows) if any(row.branches for row in rows) else self._lines()
 
     def log_probabilities(self) -> torch.Tensor:
         """One value a continuation, in the order given."""
@@ -121,6 +120,13 @@ class Scorer:
         row, slot, token, continuation = self._reads
         each = logits.float().log_softmax(-1)[:, row, slot, token]
         return each.new_zeros(len(each), self._count).index_add(1, continuation, each)
+
+    def _lines(self) -> dict[str, torch.Tensor]:
+        """No mask is needed: padding follows the last real token, where a causal model cannot see it."""
+        if self._prefix is None or self._prefix.next_position == self._prefix.length:
+            return {}
+        positions = self._tensor(range(self.tokens.shape[1])) + self._prefix.next_position
+        return {"position_ids": positions.expand_as(self.tokens)}
 
     def _tree(self, rows: Sequence[_Row]) -> dict[str, torch.Tensor]:
         seen, first = (self._prefix.length, self._prefix.next_position) if self._prefix else (0, 0)
