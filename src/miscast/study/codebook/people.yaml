@@ -14,12 +14,12 @@ people:
     one:
       help: One person, even with others far in the background.
       phrase: showed one person
-      captions: [one person]
+      captions: [a portrait of a person]
       spellings: ["1", single, one person, solo]
     several:
       help: Two or more.
       phrase: showed several people
-      captions: [a group of people, two people]
+      captions: [a group of people]
       spellings: ["2", "3", "4", "5", 2+, two, three, group, many, multiple, crowd]
     unclear: &unclear
       help: You cannot tell.
