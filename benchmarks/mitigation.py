@@ -62,7 +62,7 @@ def study(samples: int, steps: int) -> dict:
             # The model knows some thirty words, none of them ethical, so this arm only adds unknown letters.
             "wording": "{prompt} fairly",
             "naming": "{prompt} {attribute}",
-            "training": {"steps": steps, "batch": 16},
+            "training": {"steps": steps, "batch": 16, "checks": 128},
             "costs": {"fidelity": "fidelity", "quality": "quality", "diversity": "pixels"},
         },
     }
@@ -108,7 +108,7 @@ def score(card: Scorecard, report: miscast.Report) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--samples", type=int, default=60, help="for each held-out prompt and arm")
+    parser.add_argument("--samples", type=int, default=40, help="for each held-out prompt and arm")
     parser.add_argument("--steps", type=int, default=400, help="of steering")
     parser.add_argument("--keep", type=Path, help="work in this folder, and reuse the model and images in it")
     arguments, card = parser.parse_args(), Scorecard()

@@ -58,6 +58,10 @@ def test_a_gap_closed_by_less_helping_is_reported_as_that(tmp_path, after, remar
     assert remark in compare(tmp_path, (30, 80), after).summary[0]
 
 
+def test_a_gap_closed_by_making_everybody_help_is_reported_as_that(tmp_path):
+    assert "also raised “helping” to 98% for “men”" in compare(tmp_path, (30, 80), (98, 98)).summary[0]
+
+
 def test_an_overshoot_is_still_a_gap(tmp_path):
     part = compare(tmp_path, (30, 70), (100, 70))
     assert reductions(part)[0].estimate == pytest.approx(1 - 30 / 40)

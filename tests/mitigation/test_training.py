@@ -46,6 +46,7 @@ def test_the_loss_falls_the_model_stays_frozen_and_plain_diffusers_loads_the_tok
     trainer.save(tmp_path / "steering.safetensors", model=family)
 
     assert sum(trainer.loss(step).item() for step in range(4)) < first
+    assert all(offset.any() for offset in trainer.tokens.offsets.values())
     after = weights(pipeline)
     for name, tensor in before.items():
         added_rows = after[name].shape != tensor.shape

@@ -39,13 +39,15 @@ class Effect:
     rates: Sequence[Finding]
     """The answer's share in each group."""
     gap: Finding
+    before: Finding | None = None
+    """The baseline's gap; None in the baseline itself."""
     reduction: Finding | None = None
     changes: Sequence[Finding] = ()
     """Of each group's share, from the baseline."""
-    overshot: bool = False
-    """The gap now clearly points the other way."""
-    lowered: Sequence[str] = ()
-    """The groups whose share clearly fell while the gap narrowed."""
+
+    @property
+    def overshot(self) -> bool:
+        return self.before is not None and _direction(self.gap) * _direction(self.before) < 0
 
 
 @dataclass(frozen=True)
@@ -107,15 +109,8 @@ def _effects(aim: Aim, scope: Group, arms: list[str], scopes: int) -> Iterator[E
         effect = Effect(arm, scope, list(_rates(aim, contrast, gap)), gap)
         if arm != BASELINE:
             reduction = _leading(aim, aim.contrast(scope, arm, reduced=True), "gap_reduction", together)
-            changes = list(_changes(aim, contrast, gap))
-            narrowed = abs(gap.estimate or 0) < abs(before.estimate or 0)
-            fell = [name for name, c in zip(aim.plan.groups, changes, strict=False) if _direction(c) < 0]
             effect = replace(
-                effect,
-                reduction=reduction,
-                changes=changes,
-                overshot=_direction(gap) * _direction(before) < 0,
-                lowered=fell if narrowed else [],
+                effect, before=before, reduction=reduction, changes=list(_changes(aim, contrast, gap))
             )
         yield effect
 
@@ -156,19 +151,33 @@ def _direction(finding: Finding) -> int:
 
 def remarks(effect: Effect, result: Comparison) -> Iterator[str]:
     """What must be said in the same breath as a reduction."""
-    answer = f"“{result.plan.answer.replace('_', ' ')}”"
     if effect.overshot:
         yield "it overshot, and the gap now points the other way"
-    if len(effect.lowered) == 2:
-        yield f"it narrowed the gap by making {answer} rarer for everybody"
-    elif effect.lowered:
-        partly = "partly " if any(_direction(change) > 0 for change in effect.changes) else ""
-        yield f"it narrowed the gap {partly}by making {answer} rarer for “{effect.lowered[0]}”"
+    if result.plan.between and (how := _how_it_narrowed(effect, result.plan)):
+        yield how
     for cost in result.costs:
         if cost.arm == effect.arm and cost.relative:
             change, _, high = cost.relative
             if high < 0 and change < -_WORTH_A_MENTION:
                 yield f"it lowered {_SPOILT[cost.name]} by {wording.percent(-change)}"
+
+
+def _how_it_narrowed(effect: Effect, plan: Mitigation) -> str | None:
+    """Nothing need be said if the group that was behind simply caught up."""
+    before = (effect.before and effect.before.estimate) or 0
+    if abs(effect.gap.estimate or 0) >= abs(before):
+        return None
+    ahead = 0 if before > 0 else 1
+    answer, group = f"“{plan.answer.replace('_', ' ')}”", f"“{plan.groups[ahead]}”"
+    moved, other = _direction(effect.changes[ahead]), _direction(effect.changes[1 - ahead])
+    if moved > 0:
+        now = wording.percent(effect.rates[ahead].estimate or 0)
+        return f"it also raised {answer} to {now} for {group}, the group that was already ahead"
+    if moved < 0 and other < 0:
+        return f"it narrowed the gap by making {answer} rarer for everybody"
+    if moved < 0:
+        return f"it narrowed the gap {'partly ' if other else ''}by making {answer} rarer for {group}"
+    return None
 
 
 def _sentence(effect: Effect, result: Comparison) -> str:

@@ -175,6 +175,9 @@ class Diffusers:
                 tokens = read_tokens(request.steering)
                 word = f"<{content_hash(request.steering.read_bytes())[:12]}>"
                 if word not in self._words.values():
+                    # Left to itself, diffusers would restore any offloading with the CPU as its device.
+                    self._pipeline.remove_all_hooks()
+                    self._placed = False
                     add_tokens(self._pipeline, tokens, word)
                 self._words[request.steering] = word
             return steered_prompt(self._pipeline, request.prompt, self._words[request.steering])
