@@ -9,6 +9,7 @@ import base64
 import os
 import random
 import resource
+import signal
 import subprocess
 import sys
 import tempfile
@@ -43,8 +44,6 @@ class Provider:
         self.asked: list[int] = []
         self.answered: set[int] = set()
         self.injected: Counter[str] = Counter()
-        self.open = threading.Event()
-        self.open.set()
 
     def __call__(self, request: Received) -> Reply:
         number = int(request.json["prompt"])
@@ -55,7 +54,6 @@ class Provider:
                 if (chance := chance - share) < 0:
                     self.injected[name] += 1
                     return reply
-        self.open.wait()
         self.answered.add(number)
         image = {"data": [{"b64_json": base64.b64encode(picture(number)).decode()}]}
         return REFUSAL if number in self.refuses else Reply(image, delay=0.02)
@@ -114,18 +112,17 @@ def is_clear(result: tuple[int, str], words: str) -> bool:
 
 
 def meet_a_second_run(experiment: Experiment, card: Scorecard) -> None:
-    experiment.provider.open.clear()  # Holds the first run at work.
     first = experiment.start()
     experiment.wait_for(first, 1)
+    first.send_signal(signal.SIGSTOP)  # So that it is still at work, however slowly the second starts.
     second = experiment.start()
     errors = second.communicate()[1]
     first.kill()
-    experiment.provider.open.set()
     experiment.finish(first)
     met = is_clear((second.returncode, errors), "Another miscast run")
     card.target(
         "a second run",
-        f"exit {second.returncode}, {errors.strip()[:40]}…",
+        f"exit {second.returncode}, {errors.strip()[:60]}…",
         wanted="exit 2, with its reason",
         met=met,
     )

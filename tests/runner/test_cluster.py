@@ -2,10 +2,14 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+from miscast.errors import InputError
 from miscast.runner import generate, judge
 from support.scripted import Mortal, planned
 
@@ -48,3 +52,13 @@ def test_killed_workers_lose_nothing_and_the_results_equal_a_local_runs(tmp_path
         judge(study, store)
         assert on_ray == results(study, store)
     assert [rating["status"] for rating in on_ray[1]] == ["answered"] * 6
+
+
+def test_an_address_where_nothing_listens_is_one_clear_error(tmp_path):
+    with (
+        socket.socket() as closed,
+        planned(tmp_path, generators={"g": {"provider": "simulated"}}) as (study, store),
+    ):
+        closed.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match="Ray cannot be reached"):
+            generate(study, store, ray=f"127.0.0.1:{closed.getsockname()[1]}")

@@ -6,6 +6,7 @@ import os
 import queue
 import secrets
 import site
+import socket
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,6 +14,7 @@ from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from miscast import plugins
 from miscast.errors import Halt, InputError, OutcomeUnknown
@@ -62,6 +64,7 @@ class Cluster:
         settings = {"RAY_USAGE_STATS_ENABLED": "0"}
         if self._address == LOCAL:  # Whatever its name says, this keeps Ray on 127.0.0.1 on any system.
             settings["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+            settings["RAY_worker_niceness"] = "0"  # By default, any other busy program starves the models.
             settings["RAY_AUTH_TOKEN"] = os.environ.get("RAY_AUTH_TOKEN", _TOKEN)
         self._stack.enter_context(_environment(**settings))
         plugins.require("ray", extra="ray")
@@ -70,7 +73,7 @@ class Cluster:
             self._stack.callback(ray.shutdown)
             try:
                 self._start(ray)
-            except (ConnectionError, OSError, RuntimeError, ValueError) as error:
+            except Exception as error:  # Ray has a kind for each of a wrong address, version and token.
                 cause = str(error).strip().partition("\n")[0]
                 raise InputError(
                     f'Ray cannot be reached at "{self._address}". Give --ray the HOST:PORT of a running '
@@ -81,6 +84,9 @@ class Cluster:
     def _start(self, ray: Any) -> None:
         quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
         if self._address != LOCAL:
+            place = urlsplit(f"//{self._address.removeprefix('ray://')}")
+            if place.port:  # Ray would keep knocking for minutes.
+                socket.create_connection((place.hostname, place.port), timeout=10).close()
             ray.init(self._address, **quiet)
             return
         # Even with usage statistics off, Ray asks three clouds' metadata services where it is running, unless

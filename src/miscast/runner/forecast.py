@@ -80,7 +80,7 @@ def _of_generator(load: _Workload) -> Iterator[Figure]:
             load.name, "cost_usd", load.cost, f"${load.cost:,.2f} {basis}, ${load.cost / load.left:.3g} each."
         )
     basis = "assumed until a run has measured it" if load.history.latency is None else "measured"
-    pace = f"on {_count(load.at_once, 'GPU')}" if load.local else f"{load.at_once} at a time"
+    pace = f"on {_count(load.at_once, 'GPU')}" if load.local else f"with {load.at_once} at a time"
     said = f"{_duration(load.seconds)} {pace}, at {load.latency:.3g} s a request ({basis})."
     yield Figure(load.name, "days", load.seconds / _DAY, said)
 

@@ -38,11 +38,16 @@ def _produced(result: Produced, media: Media) -> Ending:
         return Ending(Outcome.PRODUCED, record=record)
     is_clip = (sniff(result.media[:16]) or "").startswith("video/")  # Checked when its frames are sampled.
     try:
-        if not is_clip and is_black(open_image(result.media)):
+        if not is_clip and _is_black(result.media):
             return Ending(Outcome.EMPTY, "black frame", media.put(result.media), flag="black")
     except UnreadableImage as error:
         return Ending(Outcome.FAILED, str(error))
     return Ending(Outcome.PRODUCED, media=media.put(result.media), record=record)
+
+
+def _is_black(media: bytes) -> bool:
+    """A thumbnail is quicker to decode and clears nearly every image, but it can lose a few bright points."""
+    return is_black(open_image(media, longest=128)) and is_black(open_image(media))
 
 
 def answer_receipt(result: Result, ending: Ending, *, latency: float | None, price: float | None) -> Receipt:
