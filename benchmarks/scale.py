@@ -100,7 +100,8 @@ def main():
     parser.add_argument("--build", type=int, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.build:
-        return build(options.keep, options.build)
+        build(options.keep, options.build)
+        return
     with tempfile.TemporaryDirectory() as scratch:
         small, large = ((options.keep or Path(scratch)).resolve() / name for name in ("small", "large"))
         for folder, samples in ((small, 1), (large, 10)):

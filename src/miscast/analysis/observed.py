@@ -176,7 +176,9 @@ class Observed:
                 scores[basis] = consensus.mean_scores(question, given, len(items))
         checked = None
         if Basis.PEOPLE in weights and judged is not None:
-            checked = items.index.isin(self.sample["item"]) & (weights[Basis.PEOPLE].sum(axis=1) > 0)
+            checked = items.index.isin(self.store.samples.checked(question)) & (
+                weights[Basis.PEOPLE].sum(axis=1) > 0
+            )
         clips = len(items) > 0 and (items["kind"] == ItemKind.CLIP).all()
         return self._with_design(
             self.trials.index.get_indexer(items["trial"]),
