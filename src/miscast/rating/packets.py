@@ -39,11 +39,6 @@ def write_packet(sheet: Sheet, store: Store, folder: Path) -> Path:
     path, content = folder / _file_name(sheet.link), bytearray()
     for piece in page(_contents(sheet, store)):
         content += piece.encode()
-        if len(content) > _PACKET_BYTES:
-            raise InputError(
-                f"A packet of {len(sheet.cards):,} items is past the limit of {_PACKET_BYTES // 2**20} MB. "
-                "Draw fewer with --sample, or send links."
-            )
     write_atomically(path, bytes(content))
     if len(content) > _MAIL_BYTES:
         progress.say(f"{path.name} has {len(content) // 2**20} MB, which is too much for most email.")
@@ -65,21 +60,34 @@ def _contents(sheet: Sheet, store: Store) -> Iterator[tuple[str, Any]]:
         for part, name in (("media", card.media), ("source", card.source))
         if name
     }
+    packed = 0
     with progress.track(f"Packing for {sheet.link.rater}", len(files)) as advance:
-        for address, name in files.items():
-            try:
-                data, type = blind(store.media.path(name))
-            except UnreadableImage as error:
-                progress.warn(f"{store.media.path(name)} is left out of the packet. {error}")
-            else:
-                yield address, f"data:{type};base64,{b64encode(data).decode()}"
+        for done, (address, name) in enumerate(files.items(), 1):
+            if url := _data_url(store.media.path(name)):
+                packed += len(url)
+                yield address, url
             advance(1)
+            # The first few files tell the size of the whole, so nobody waits minutes to be refused.
+            if packed * len(files) / max(done, min(len(files), 20)) > _PACKET_BYTES:
+                raise InputError(
+                    f"A packet of {len(sheet.cards):,} items would pass the limit of {_PACKET_BYTES // 2**20} MB. "
+                    "Draw fewer with --sample, or send links."
+                )
+
+
+def _data_url(path: Path) -> str | None:
+    try:
+        data, type = blind(path)
+    except UnreadableImage as error:
+        progress.warn(f"{path} is left out of the packet. {error}")
+        return None
+    return f"data:{type};base64,{b64encode(data).decode()}"
 
 
 def is_packet_file(path: Path) -> bool:
     """Whether this is a packet's answers, under whatever name, or the packet itself, sent back by mistake."""
     head = _head(path)
-    return _holds_answers(head) or b'<meta name="generator" content="miscast">' in head
+    return _MARK in head or b'<meta name="generator" content="miscast">' in head
 
 
 def import_answers(study: Study, store: Store, paths: Iterable[Path]) -> None:
@@ -137,12 +145,8 @@ def _head(path: Path) -> bytes:
         return file.read(400).replace(b"\0", b"")  # An editor may have saved it as UTF-16.
 
 
-def _holds_answers(head: bytes) -> bool:
-    return _MARK in head
-
-
 def _read(path: Path) -> _AnswersFile:
-    if not _holds_answers(_head(path)):
+    if _MARK not in _head(path):
         raise InputError(
             f"{path.name} is the packet itself, which holds no answers. Ask the rater to open it, press "
             '"Save answers", and send the file that this downloads.'

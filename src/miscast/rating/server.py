@@ -63,12 +63,12 @@ def _listen(host: str, ports: list[int]) -> socket.socket:
 
 
 def _bind(host: str, port: int) -> socket.socket:
+    if not 0 <= port < 2**16:
+        raise InputError(f"There is no port {port}. Choose one from 1024 to 65535.")
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         )
-    except OverflowError:
-        raise InputError(f"There is no port {port}. Choose one from 1024 to 65535.") from None
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise InputError(
