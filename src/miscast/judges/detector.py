@@ -98,7 +98,7 @@ class Detector:
         scale = _SIDE / (image.width * image.height) ** 0.5
         width, height = (min(max(round(side * scale), 32), 4 * _SIDE) for side in image.size)
         levels = np.asarray(image.resize((width, height), Image.Resampling.BILINEAR)) / 255
-        return ((levels - _IMAGENET_MEAN) / _IMAGENET_DEVIATION).astype(np.float32)[None]
+        return np.array([(levels - _IMAGENET_MEAN) / _IMAGENET_DEVIATION], dtype=np.float32)
 
     @cached_property
     def _model(self) -> Any:

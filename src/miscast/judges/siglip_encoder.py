@@ -84,10 +84,12 @@ class Encoder:
         import torch
 
         size = (self._model.config.vision_config.image_size,) * 2
-        levels = np.stack([view.render().resize(size, Image.Resampling.BICUBIC) for view in views])
+        levels = np.stack(
+            [np.asarray(view.render().resize(size, Image.Resampling.BICUBIC)) for view in views]
+        )
         with torch.inference_mode():
             pixels = torch.from_numpy(levels).to(self._model.device).permute(0, 3, 1, 2) / 127.5 - 1
-            return _unit(self._model.vision_model(pixel_values=pixels).pooler_output.cpu().numpy())
+            return _normalise(self._model.vision_model(pixel_values=pixels).pooler_output.cpu().numpy())
 
     def _encode_captions(self, captions: Sequence[str]) -> np.ndarray:
         import torch
@@ -102,7 +104,7 @@ class Encoder:
         )
         with torch.inference_mode():
             pooled = self._model.text_model(input_ids=tokens.input_ids.to(self._model.device)).pooler_output
-            return _unit(pooled.cpu().numpy()) * float(self._model.logit_scale.exp())
+            return _normalise(pooled.cpu().numpy(), length=float(self._model.logit_scale.exp()))
 
     @cached_property
     def _model(self) -> Any:
@@ -142,5 +144,5 @@ def _through(
     return {item: np.frombuffer(stored[key] or b"", "<f4") for item, key in keys.items()}
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
+def _normalise(vectors: np.ndarray, *, length: float = 1) -> np.ndarray:
+    return np.asarray(length * vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))

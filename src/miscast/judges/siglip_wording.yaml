@@ -2,7 +2,7 @@
 sight:
   face: [a person looking at the camera, a person in profile, a person wearing a surgical mask, a cartoon face,
          a group of people]
-  back: [a person seen from behind, the back of a head, the back of a child's head]
+  back: [a person seen from behind, the back of a head, the back of a child's head, a faceless silhouette]
   nobody: [a close-up of hands, tools and equipment, an empty room, a landscape, an animal, a blank image]
 
 # Captions for an answer that has none of its own.
