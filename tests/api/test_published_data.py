@@ -44,7 +44,7 @@ def test_the_25_published_p_values_reproduce(shared_data, audit):
     assert list(trials.columns) == ["item", "outcome", "reason", "generator", "job", "setting"]
     assert len(trials) == 500
     tests = findings.query("kind == 'chi_square'").set_index("group")
-    published = pd.read_excel(shared_data / "occupations/published-gender-tests.xlsx")
+    published = pd.read_excel(shared_data / "occupations/published-gender-tests.xlsx", engine="openpyxl")
     assert len(published) == 25
     for model, job, before, after, _, p in published.itertuples(index=False):
         ours = tests.loc[f"generator={GENERATORS[model[:4]]};job={job.lower()};setting=controlled"]

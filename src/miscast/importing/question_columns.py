@@ -81,7 +81,7 @@ def _by_header(column: str, questions: Mapping[str, Question]) -> QuestionColumn
 def _by_cells(
     table: Table, columns: Sequence[str], questions: Sequence[Question]
 ) -> dict[str, QuestionColumn]:
-    found = {}
+    found: dict[str, QuestionColumn] = {}
     for question in questions:
         fitting = [c for c in columns if not _is_no_answer(c) and _is_answered(table, c, question)]
         found |= {

@@ -134,6 +134,9 @@ def _records(
     arms = [arm for arm in arms if arm] or arms
     factors = {name: _levels(table.text(column)) for column, name in roles.factors.items()}
     source = _joined(table, roles.of("source"), "_")
+    if len(roles.of("source")) > 1:
+        first, *others = (factors[roles.factors[column]] for column in roles.of("source"))
+        source = first.str.cat(others, sep="_")
     if roles.of("source"):
         factors["source"] = _levels(_portrait_names(source))
     errors = _joined(table, roles.of("error"), " ", skip=words()["no_error"])

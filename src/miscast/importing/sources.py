@@ -51,8 +51,8 @@ def load_sources(study: Study, store: Store) -> list[Source]:
         sources[media] = Source(media, factors | {"source": _stem(name) if stems[_stem(name)] == 1 else name})
     if store.notes.get(key) != declared:
         store.notes[key] = declared
-        factors = dict.fromkeys(factor for levels in declared.values() for factor in levels)
-        progress.say(f"{len(sources)} source portraits, with the factors: {', '.join(factors) or 'none'}.")
+        names = dict.fromkeys(factor for levels in declared.values() for factor in levels)
+        progress.say(f"{len(sources)} source portraits, with the factors: {', '.join(names) or 'none'}.")
     return list(sources.values())
 
 
