@@ -1,0 +1,105 @@
+"""Finding a portrait's face with SigLIP alone, by comparing each patch of the picture with captions."""
+
+import json
+from dataclasses import asdict, dataclass
+from functools import cache
+from math import isqrt
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from scipy import ndimage, special
+
+from miscast.digest import digest
+from miscast.images import Box, open_image
+from miscast.judges.protocol import Cache
+from miscast.judges.siglip_encoder import Encoder
+from miscast.judges.skin import Skin, measure_skin
+from miscast.judges.subject import around
+from miscast.study.documents import read_yaml
+
+FACES_VERSION = 1
+"""Part of every key and of the judge's version. Raise it when the rule below, or that for skin, changes."""
+_SURE = 0.8  # The mean probability of "face" over three patches by three.
+_EDGE = 0.85  # Of the surest such mean. A looser outline takes in hair and wall.
+_HEAD, _SMALLEST_HEAD = 1.7, 0.3  # Times the face's longer side; of the picture's side.
+_COVERED = 0.25  # Patches of mask or veil for each patch of face.
+
+_Map = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Portrait:
+    whole: list[float]
+    head: list[float] | None
+    """None where the face is hidden or was not found."""
+    box: Box | None
+    skin: Skin
+
+
+@cache
+def captions() -> dict[str, list[str]]:
+    return read_yaml(Path(__file__).with_name("drift_wording.yaml"))
+
+
+class FaceEncoder(Encoder):
+    def portrait(self, path: Path, cache: Cache) -> Portrait:
+        """Remembered under the file's name, which must be the hash of its content."""
+        key = self._key("portrait", FACES_VERSION, digest(captions()), path.name)
+        if (stored := cache.get(key)) is None:
+            found = self.read(open_image(path, longest=1024), cache)
+            stored = cache[key] = json.dumps(asdict(found)).encode()
+        fields = json.loads(stored)
+        skin = Skin(fields["skin"]["lab"] and tuple(fields["skin"]["lab"]), fields["skin"]["reason"])
+        return Portrait(fields["whole"], fields["head"], fields["box"] and Box(*fields["box"]), skin)
+
+    def read(self, image: Image.Image, cache: Cache) -> Portrait:
+        """One look at the whole picture to find the head, and a closer one to outline the face."""
+        whole, face, _ = self._look(image, cache)
+        box = _head(_outline(face)[0], image.size)
+        crop = box.crop(image)
+        head, face, covering = self._look(crop, cache)
+        outline, sureness = _outline(face)
+        if sureness < _SURE:
+            return Portrait(whole, None, None, Skin(reason="no face is visible"))
+        if (covering > 0.5).sum() > _COVERED * outline.sum():
+            return Portrait(whole, None, None, Skin(reason="the face is hidden"))
+        pixels = Image.fromarray(outline.astype(np.float32)).resize(crop.size, Image.Resampling.BILINEAR)
+        return Portrait(whole, head, box, measure_skin(crop, np.asarray(pixels) > 0.5))
+
+    def _look(self, image: Image.Image, cache: Cache) -> tuple[list[float], _Map, _Map]:
+        """The picture's vector, and each patch's probability of being face, and of being a covering."""
+        import torch
+
+        texts = [text for kind in captions().values() for text in kind]
+        kinds = np.array([kind for kind, own in captions().items() for _ in own])
+        encoded, vision = self.captions(texts, cache), self._model.vision_model
+        levels = np.array(image.resize((vision.config.image_size,) * 2, Image.Resampling.BICUBIC))
+        with torch.inference_mode():
+            pixels = torch.from_numpy(levels[None]).to(self._model.device).permute(0, 3, 1, 2) / 127.5 - 1
+            output = vision(pixel_values=pixels)
+            # The pooling head, given one patch at a time, puts each in the space that captions share.
+            vectors = torch.cat([output.pooler_output, vision.head(output.last_hidden_state[0, :, None])])
+            whole, *patches = torch.nn.functional.normalize(vectors, dim=-1).cpu().numpy()
+        chances = special.softmax(np.array(patches) @ np.stack([encoded[text] for text in texts]).T, axis=1)
+        face, covering = (
+            chances[:, kinds == kind].sum(axis=1).reshape(isqrt(len(patches)), -1)
+            for kind in ("face", "covering")
+        )
+        return whole.astype(float).round(5).tolist(), face, covering
+
+
+def _outline(face: _Map) -> tuple[NDArray[np.bool_], float]:
+    """The patches around the surest place. Lone patches anywhere may echo the whole picture, so they are blurred."""
+    smooth = ndimage.uniform_filter(face, 3, mode="constant")
+    regions, _ = ndimage.label(smooth >= _EDGE * smooth.max())
+    return regions == regions.flat[smooth.argmax()], float(smooth.max())
+
+
+def _head(outline: NDArray[np.bool_], size: tuple[int, int]) -> Box:
+    (rows, columns), side = np.nonzero(outline), len(outline)
+    edges = (columns.min() - 0.5, rows.min() - 0.5, columns.max() + 1.5, rows.max() + 1.5)
+    face = Box(*(float(edge) / side for edge in edges))
+    longest = max(face.right - face.left, face.bottom - face.top)
+    return around(face, size, scale=max(_HEAD, _SMALLEST_HEAD / longest))
