@@ -97,6 +97,7 @@ class App {
         : closedQuestion(question, given, () => this.#ask(index));
     });
     byId("questions").replaceChildren(...rows);
+    fitQuestion(rows[this.#asked]);
     (rows[this.#asked].querySelector("input") ?? byId("asked")).focus({ preventScroll: true });
     rows[this.#asked].scrollIntoView({ block: "nearest" });
     this.#showTools();

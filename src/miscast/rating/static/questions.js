@@ -18,6 +18,18 @@ function openQuestion(question, given, answer) {
   );
 }
 
+/** An answer below the fold would be chosen less often, so on a small screen their descriptions give way. */
+function fitQuestion(row) {
+  if (row.offsetHeight <= row.parentElement.clientHeight || !row.querySelector("small")) return;
+  const toggle = element("button", { class: "explain", "aria-hidden": true, tabindex: -1 }, "Explain the answers");
+  toggle.addEventListener("click", () => {
+    row.classList.remove("tight");
+    toggle.remove();
+  });
+  row.classList.add("tight");
+  row.append(toggle);
+}
+
 function choiceButton(choice, given, answer) {
   const swatch = choice.colour && element("span", { class: "swatch" });
   if (swatch) swatch.style.background = choice.colour;

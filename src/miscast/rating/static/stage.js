@@ -80,7 +80,7 @@ class Stage {
     byId("zoom").ariaPressed = String(on);
     if (on) return;
     const [left, top, right, bottom] = this.#card?.box ?? [0, 0, 1, 1];
-    this.#centre((left + right) / 2, top + (bottom - top) / 4); // Where a face usually is.
+    this.#centre((left + right) / 2, top + (bottom - top) / 3); // Where a face usually is.
   }
 
   #aim(event) {
