@@ -1,5 +1,6 @@
 """What each of `audit`'s flags means in a study file."""
 
+import copy
 import glob
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -180,9 +181,8 @@ def _questions(flags: Flags, draft: Draft, survey: Survey, *, guess: bool) -> No
     present = [
         question.name for question in (study if is_first else draft.study(claims=[], judges=[])).questions
     ]
-    unjudged = [name.lower() for name in flags.judges] == [NO_JUDGE]
     wanted = [
-        *(flags.ask or (survey.questions(judged=not unjudged) if guess else ())),
+        *(flags.ask or (survey.questions(_providers(flags) if flags.judges else None) if guess else ())),
         *(r for r in flags.columns if r not in ROLES),
     ]
     new = [survey.definition(name, study.aliases) for name in dict.fromkeys(wanted) if name not in present]
@@ -190,13 +190,16 @@ def _questions(flags: Flags, draft: Draft, survey: Survey, *, guess: bool) -> No
         document["questions"] = [*document.get("questions", present), *new]
 
 
+def _providers(flags: Flags) -> list[str]:
+    return [JudgeEntry.model_validate(name).provider for name in flags.judges if name.lower() != NO_JUDGE]
+
+
 def _judges(flags: Flags, draft: Draft, survey: Survey) -> None:
     document = draft.document
     is_ours = document.get("judges") == draft.written.get(_CHOSEN_JUDGES)
     if flags.judges:
-        for name in flags.judges:
-            if name.lower() != NO_JUDGE:
-                plugins.find("judge", JudgeEntry.model_validate(name).provider)
+        for provider in _providers(flags):
+            plugins.find("judge", provider)
         if is_ours:
             document["judges"] = None
         draft.written.pop(_CHOSEN_JUDGES, None)
@@ -205,8 +208,9 @@ def _judges(flags: Flags, draft: Draft, survey: Survey) -> None:
         )
     elif is_ours and (not draft.file.exists() or "judges" in document):
         questions = [question.name for question in draft.study(claims=[], judges=[]).questions]
-        judges = list(dict.fromkeys([*document.get("judges", []), *survey.judges(questions)]))
-        document["judges"], draft.written[_CHOSEN_JUDGES] = judges, list(judges)
+        document.setdefault("judges", [])
+        draft.extend("judges", survey.judges(questions))
+        draft.written[_CHOSEN_JUDGES] = copy.deepcopy(document["judges"])
 
 
 def _references(flags: Flags, draft: Draft) -> None:

@@ -13,13 +13,13 @@ from miscast.importing.matching import Paths, given_path
 from miscast.importing.outcomes import UNCHANGED, classify, ending, recorded_outcome
 from miscast.importing.records import Reader, Record, Sheet
 from miscast.store import Rating, Store
+from miscast.study.edits import CHANGED
 from miscast.study.file import Study
 from miscast.study.imports import Import
 from miscast.study.trials import Trial
 from miscast.study.vocabulary import Outcome, RaterKind
 from miscast.tables import read_table
 
-CHANGED = "changed"
 _RECORD = "record"
 
 

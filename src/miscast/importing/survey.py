@@ -9,12 +9,13 @@ import pandas as pd
 from miscast.errors import InputError
 from miscast.importing.answers import MOST_ANSWERS, is_rated
 from miscast.importing.labels import label_tables
-from miscast.importing.logs import CHANGED, locate
+from miscast.importing.logs import locate
 from miscast.importing.outcomes import UNCHANGED
 from miscast.importing.records import long_answers
 from miscast.importing.roles import ROLES, guess_roles
 from miscast.importing.statuses import read_statuses
 from miscast.importing.words import words
+from miscast.study.edits import CHANGED, MEASURED, PRESENT
 from miscast.study.file import Study
 from miscast.study.imports import Entry, Import
 from miscast.study.questions import Question, built_in, built_in_names
@@ -34,6 +35,7 @@ class Survey:
     has_images: bool = False
     has_pairs: bool = False
     has_sources: bool = False
+    has_prompts: bool = False
     has_rewrites: bool = False
     has_outcomes: bool = False
     has_unchanged: bool = False
@@ -57,6 +59,7 @@ class Survey:
             self.cells.setdefault(question, []).extend(filter(is_rated, cells.unique()))
         self.in_arms |= {found.question for found in roles.questions.values() if found.arm}
         self.has_sources |= bool(roles.of("source"))
+        self.has_prompts |= bool(roles.of("prompt"))
         self.has_rewrites |= bool(roles.of("revised_prompt"))
         self.has_outcomes |= bool(roles.of("status") or roles.of("error"))
         if isinstance(entry, Import):
@@ -69,32 +72,39 @@ class Survey:
     def answered(self) -> list[str]:
         return [name for name, cells in self.cells.items() if cells]
 
-    def questions(self, *, judged: bool) -> list[str]:
-        """What the files answer, and what a judge can answer about them."""
-        names = []
+    def questions(self, judges: Sequence[str] | None) -> list[str]:
+        """What the files answer, and what these judges' providers, or the default ones, can answer of them."""
+        names, judged = [], judges is None or bool(judges)
         if self.has_pairs or self.has_unchanged:
             names += [CHANGED]
+        if self.has_pairs and self.has_prompts and (judges is None or "vlm" in judges):
+            names += [PRESENT]
+        if self.has_pairs and (judges is None or "drift" in judges):
+            names += MEASURED
         if self.has_rewrites:
             names += ["rewrite_gender", "rewrite_race", "rewrite_age"]
         if self.has_images and not self.has_sources and (judged or not self.answered):
             names += [question.name for question in Study().questions]
         return list(dict.fromkeys([*names, *self.answered]))
 
-    def judges(self, questions: Sequence[str]) -> list[str]:
+    def judges(self, questions: Sequence[str]) -> list[str | dict[str, Any]]:
         """No model is named, and so none is loaded, unless there are pictures for it."""
         of_pictures = any(name in built_in_names() and built_in(name).about == "image" for name in questions)
         wanted = {
             "change": self.has_pairs and CHANGED in questions,
+            "drift": self.has_pairs and any(name in questions for name in MEASURED),
             "rewrites": self.has_rewrites and any(name.startswith("rewrite_") for name in questions),
             "siglip": self.has_images and of_pictures,
         }
-        return [judge for judge, is_wanted in wanted.items() if is_wanted]
+        judges: list[str | dict[str, Any]] = [judge for judge, is_wanted in wanted.items() if is_wanted]
+        if self.has_pairs and PRESENT in questions:
+            judges.append({"provider": "vlm", "questions": [PRESENT]})
+        return judges
 
     def definition(self, name: str, aliases: Mapping[str, str]) -> str | dict[str, Any]:
         """A built-in question's name, or a question of the user's own with the answers that they gave."""
         spelt = {spelling_key(source): target for source, target in aliases.items()}
         cells = [spelt.get(spelling_key(cell), cell) for cell in self.cells.get(name, [])]
-        cells = cells or (["yes", "no"] if name == CHANGED else [])
         # Beside edits, `skin_tone` from 1 to 5 is a scale of change, not the Monk scale.
         is_own_scale = (
             name in self.in_arms and name in words()["demographics"] and _numbers(cells) is not None
