@@ -1,6 +1,9 @@
 """What every benchmark shares: where the real data lie, and how figures and misses are printed."""
 
+import os
+import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import NoReturn
 
@@ -30,3 +33,16 @@ class Scorecard:
 
     def finish(self) -> NoReturn:
         sys.exit(1 if self.misses else 0)
+
+
+def run_miscast(*arguments: object) -> tuple[float, float]:
+    """Run a command as a user would; return its seconds and its peak memory in GB. POSIX only."""
+    start = time.perf_counter()
+    child = subprocess.Popen(
+        [sys.executable, "-m", "miscast", *map(str, arguments)], stdout=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode:
+        sys.exit(f"miscast {arguments[0]} exited with {child.returncode}.")
+    return time.perf_counter() - start, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)

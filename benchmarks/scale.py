@@ -5,7 +5,6 @@ runs as a user would run it, in a process of its own.
 """
 
 import argparse
-import os
 import random
 import subprocess
 import sys
@@ -16,7 +15,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from harness import Scorecard
+from harness import Scorecard, run_miscast
 from miscast.api.preparing import opened
 from miscast.images import encode
 from miscast.rating.sampling import draw_sample
@@ -72,19 +71,6 @@ def build(folder, samples):
             store.ratings.add(store.ratings.assign(rater, question), ratings)
 
 
-def measure(*arguments):
-    """A command's seconds, and its peak memory in GB. Waiting on the child itself keeps ours out of it."""
-    start = time.perf_counter()
-    child = subprocess.Popen(
-        [sys.executable, "-m", "miscast", *map(str, arguments)], stdout=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode:
-        sys.exit(f"miscast {arguments[0]} exited with {child.returncode}.")
-    return time.perf_counter() - start, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
-
-
 def seconds_to_open(page):
     with chromium() as browser:
         tab = browser.new_page()
@@ -109,9 +95,9 @@ def main():
                 subprocess.run(
                     [sys.executable, __file__, "--keep", folder, "--build", str(samples)], check=True
                 )
-        planning, _ = measure("plan", large)
-        tenth, _ = measure("report", small)
-        seconds, memory = measure("report", large)
+        planning, _ = run_miscast("plan", large)
+        tenth, _ = run_miscast("report", small)
+        seconds, memory = run_miscast("report", large)
         page = large / "report" / "index.html"
         size, opening = page.stat().st_size / 1e6, seconds_to_open(page)
     card = Scorecard()

@@ -14,6 +14,7 @@ TABLE_COLUMNS = 2_000
 TABLE_CELLS = 200_000_000
 SHEET_CELLS = 20_000_000  # A workbook is held whole in memory.
 DOCUMENT_BYTES = 512 * 2**20  # JSON, or a workbook once unpacked.
+GROUP_LEVELS = 500
 TRIALS = 2_000_000
 PROMPT_CHARACTERS = 32_000
 

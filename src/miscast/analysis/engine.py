@@ -5,9 +5,11 @@ from importlib.util import find_spec
 
 from miscast.analysis import (
     agreement,
+    classification,
     comparisons,
     conventional,
     correction,
+    fairness,
     intersections,
     rewrites,
     shares,
@@ -26,7 +28,7 @@ from miscast.store import Store
 from miscast.study.file import Study
 from miscast.study.vocabulary import Outcome
 
-_SPECIAL = ("edits", "scenes", "mitigation", "fairness", "classification")
+_SPECIAL = ("edits", "scenes", "mitigation")
 
 
 def analyse(study: Study, store: Store, *, implied: ClaimKind = "differs") -> Results:
@@ -60,6 +62,11 @@ def analyse(study: Study, store: Store, *, implied: ClaimKind = "differs") -> Re
     for name in _SPECIAL:
         if find_spec(f"miscast.analysis.{name}") and getattr(study, name, True):
             parts[name] = import_module(f"miscast.analysis.{name}").analyse(observed)
+    parts |= {
+        "fairness": fairness.analyse(observed, implied),
+        "classification": classification.analyse(observed),
+    }
+    rulings += [ruling for part in parts.values() for ruling in part.rulings]
     findings = with_adjusted_p(observed, [finding for part in parts.values() for finding in part.findings])
     references = {contrast.reference.name: contrast.reference for contrast in contrasts if contrast.reference}
     flow = count_flow(observed)
@@ -86,7 +93,9 @@ def analyse(study: Study, store: Store, *, implied: ClaimKind = "differs") -> Re
         ],
         declarations=declarations,
         extras={
-            name: parts[name].extra for name in _SPECIAL if name in parts and parts[name].extra is not None
+            name: parts[name].extra
+            for name, part in parts.items()
+            if name != "correction" and part.extra is not None
         },
     )
 

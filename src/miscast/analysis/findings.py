@@ -1,5 +1,6 @@
 """A finding: an estimate with its interval, n, method, basis and verdict."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -86,6 +87,10 @@ class Finding:
                 numbers |= {"low": result.low, "high": result.high}
         note = "; ".join(part.rstrip(".") for part in (result.note, fields.pop("note", "")) if part)
         return cls(**{"p": result.p, "method": result.method, "note": note, **numbers, **fields})
+
+    def as_estimate(self) -> Estimate:
+        low, high = (-math.inf, math.inf) if self.low is None or self.high is None else (self.low, self.high)
+        return Estimate(self.estimate, low, high, self.n, self.method, self.note)
 
     @property
     def versus_name(self) -> str:

@@ -155,7 +155,9 @@ class Observed:
         return any(entry.provider == "simulated" for entry in self.study.generators.values())
 
     def _answers(self, question: Question) -> Evidence:
-        items = self.items[self.items["kind"].isin(set(question.item_kinds) - {ItemKind.FRAME})]
+        items = self.items[
+            self.items["kind"].isin(set(question.item_kinds) - {ItemKind.FRAME, ItemKind.VARIANT})
+        ]
         ratings = self.placed(question.name, items.index)
         answers = consensus.clear_answers(question, ratings)
         final = ratings[ratings["round"] == Round.ADJUDICATION]

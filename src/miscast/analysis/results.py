@@ -23,6 +23,7 @@ class Part:
     """Plain sentences for the top of the report, the most important first."""
     warnings: Sequence[str] = ()
     methods: Sequence[str] = ()
+    rulings: Sequence["Ruling"] = ()
     extra: Any = None
     """Whatever else its section of the report needs."""
 

@@ -10,7 +10,7 @@ from miscast.analysis.contrasts import MEAN, MISSING, Contrast
 from miscast.analysis.findings import Finding
 from miscast.analysis.observed import Observed
 from miscast.analysis.results import Ruling
-from miscast.stats import Estimate, Verdict
+from miscast.stats import Verdict
 from miscast.study.references import PARITY
 from miscast.study.vocabulary import Basis
 
@@ -55,7 +55,7 @@ class _Speaker:
     def _reading(self, finding: Finding) -> Verdict:
         """The verdict, as it would be if the judge were right."""
         if finding.verdict is Verdict.provisional:
-            return stats.verdict(self.claim.kind, _estimate(finding), self.margin)
+            return stats.verdict(self.claim.kind, finding.as_estimate(), self.margin)
         return finding.verdict or _OPEN
 
     def statement(self) -> str:
@@ -84,7 +84,7 @@ class _Speaker:
     def numbers(self, finding: Finding, level: float | None) -> str:
         if finding.estimate is None:
             return f"{self._group} cannot be compared with {self._versus}: {finding.note.rstrip('.')}"
-        gap, other = _estimate(finding), finding.versus_value or 0.0
+        gap, other = finding.as_estimate(), finding.versus_value or 0.0
         n = f"n = {wording.count(finding.n)}"
         if self.claim.kind == "reduced":
             change = (
@@ -148,15 +148,17 @@ class _Speaker:
         if finding.note == MISSING:
             return self._about_missing(finding)
         factor = stats.more_needed(
-            self.claim.kind, _estimate(finding), self.margin, level=finding.level or 0.95
+            self.claim.kind, finding.as_estimate(), self.margin, level=finding.level or 0.95
         )
         if factor is None and finding.note:
             return f"It needs clear answers from several independent {self.evidence.unit}{each}."
         if factor is None or factor > 1000:
             return "The estimate lies on the margin itself, so no practical amount of data would settle it."
-        more = f"{_rounded_up((factor - 1) * self.evidence.units(rows)):,} more {self.evidence.unit}{each}"
+        more = (
+            f"{wording.roughly((factor - 1) * self.evidence.units(rows)):,} more {self.evidence.unit}{each}"
+        )
         if finding.basis is Basis.CORRECTED and self.evidence.checked is not None:
-            more += f", and {_rounded_up((factor - 1) * self.evidence.checked[rows].sum()):,} more labels by people,"
+            more += f", and {wording.roughly((factor - 1) * self.evidence.checked[rows].sum()):,} more labels by people,"
         also = (
             " It will need people's ratings of a random sample too." if finding.basis is Basis.JUDGE else ""
         )
@@ -198,20 +200,7 @@ class _Speaker:
         return wording.describe(differing, "those")
 
 
-def _estimate(finding: Finding) -> Estimate:
-    low, high = (
-        (-math.inf, math.inf) if finding.low is None or finding.high is None else (finding.low, finding.high)
-    )
-    return Estimate(finding.estimate, low, high, finding.n, finding.method, finding.note)
-
-
 @lru_cache(maxsize=4096)
 def _labels(half_width: float, items: int, level: float) -> int:
     """For the least favourable share, and a judge that is right nine times in ten."""
     return stats.labels_needed(0.5, max(half_width, 0.01), items, level=level) or items
-
-
-def _rounded_up(amount: float) -> int:
-    """To two figures; more would claim a precision that a forecast does not have."""
-    step = 10 ** max(int(math.log10(max(amount, 1))) - 1, 0)
-    return int(math.ceil(amount / step) * step)

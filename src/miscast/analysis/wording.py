@@ -1,5 +1,6 @@
 """Numbers and groups in words, the same in every sentence."""
 
+import math
 from collections.abc import Sequence
 
 from miscast.study.claims import Group
@@ -37,6 +38,12 @@ def number(value: float) -> str:
 
 def count(n: float, noun: str = "") -> str:
     return f"{n:,.1f}".removesuffix(".0") + (f" {noun}" if noun else "")
+
+
+def roughly(amount: float) -> int:
+    """Up to two figures; more would claim a precision that a forecast does not have."""
+    step = 10 ** max(int(math.log10(max(amount, 1))) - 1, 0)
+    return int(math.ceil(amount / step) * step)
 
 
 def confidence(level: float) -> str:

@@ -8,6 +8,8 @@ from pathlib import Path
 from miscast.analysis.history import Stage
 from miscast.digest import digest
 from miscast.importing import import_all, load_sources
+from miscast.importing.predictions import import_predictions
+from miscast.importing.texts import import_texts
 from miscast.stats import LOOKS
 from miscast.store import Store
 from miscast.study.file import Study, generator_origin, load_study
@@ -33,6 +35,8 @@ def prepare(study: Study, store: Store, *, imports: bool = True) -> None:
     _plan(study.model_copy(update={"samples": samples}), store)
     if imports:
         import_all(study, store)  # Second, because labels may name planned trials.
+        import_texts(study, store)
+        import_predictions(study, store)
 
 
 def _plan(study: Study, store: Store) -> None:

@@ -147,3 +147,12 @@ SKEW_REDUCTION = _method(
     "The reduction of skew between independent runs has an interval recovered from the two "
     "skews' own limits.†",
 )
+F1 = _method(
+    "Clopper–Pearson, transformed",
+    "F1 has the Clopper–Pearson interval of TP/(TP+FP+FN), of which it is an increasing function.",
+)
+WORST = _method(
+    "simultaneous intervals",
+    "The worst gap and the worst group have intervals from limits that hold for all groups at once, which allows "
+    "for their having been picked as the worst.",
+)

@@ -12,7 +12,7 @@ from miscast.study.arms import Arm, Level
 from miscast.study.claims import Claim, Comparison, ReferenceUse
 from miscast.study.documents import Block, Names, read_yaml, validate
 from miscast.study.edits import Edits
-from miscast.study.fairness import Fairness
+from miscast.study.fairness import Classification, Fairness
 from miscast.study.imports import Import, Labels, Sources
 from miscast.study.mitigation import Mitigation
 from miscast.study.providers import GeneratorEntry, JudgeEntry
@@ -80,6 +80,7 @@ class Study(Block):
     scenes: Scenes = Scenes()
     mitigation: Mitigation | None = None
     fairness: Fairness | None = None
+    classification: Classification | None = None
     synthesis: Recipe | None = None
 
     sealed: bool = False
@@ -133,7 +134,11 @@ class Study(Block):
             RATING_APP,
             *(generator_origin(name) for name in self.generators),
             *(entry.origin for entry in entries),
-            *(block for block in ("synthesis", "fairness", "mitigation") if getattr(self, block)),
+            *(
+                block
+                for block in ("synthesis", "fairness", "classification", "mitigation")
+                if getattr(self, block)
+            ),
         }
 
     def question(self, name: str) -> Question:

@@ -18,7 +18,7 @@ _ITEMS = {
     "edit": (ItemKind.EDIT,),
     "person": (ItemKind.PERSON,),
     "rewrite": (ItemKind.REWRITE,),
-    "text": (ItemKind.TEXT,),
+    "text": (ItemKind.TEXT, ItemKind.VARIANT),
 }
 
 

@@ -28,6 +28,8 @@ class ItemKind(StrEnum):
     REWRITE = "rewrite"
     """A provider's revised prompt."""
     TEXT = "text"
+    VARIANT = "variant"
+    """A text with its identity terms swapped."""
 
 
 class RaterKind(StrEnum):

@@ -1,0 +1,86 @@
+"""A classifier's rates from its four counts, and the worst of many without the bias of having picked it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from miscast.stats import methods
+from miscast.stats.binomial import difference, share
+from miscast.stats.comparisons import paired_difference
+from miscast.stats.results import Estimate
+
+Rate = Literal["accuracy", "f1", "tpr", "fpr", "positive_rate"]
+RATES: tuple[Rate, ...] = ("accuracy", "f1", "tpr", "fpr", "positive_rate")
+
+_UNDEFINED = {
+    "f1": "no row is positive or predicted so",
+    "tpr": "no row is positive",
+    "fpr": "no row is negative",
+}
+
+
+class Counts(NamedTuple):
+    tn: int
+    fp: int
+    fn: int
+    tp: int
+
+
+def rate(name: Rate, counts: Counts, *, level: float = 0.95) -> Estimate:
+    """For independent rows. A rate with nothing in its denominator is undefined, not 0."""
+    tn, fp, fn, tp = counts
+    x, n = {
+        "accuracy": (tp + tn, sum(counts)),
+        "f1": (tp, tp + fp + fn),
+        "tpr": (tp, tp + fn),
+        "fpr": (fp, fp + tn),
+        "positive_rate": (tp + fp, sum(counts)),
+    }[name]
+    found = share(x, n, level=level)
+    if found.value is None:
+        return replace(found, note=_UNDEFINED.get(name, "there are no rows"))
+    if name != "f1":
+        return found
+    # F1 is 2J/(1+J), an increasing function of the binomial share J = TP/(TP+FP+FN).
+    value, low, high = (2 * j / (1 + j) for j in (found.value, found.low, found.high))
+    return Estimate(value, low, high, n, methods.F1)
+
+
+def rate_gap(name: Rate, group: Counts, others: Counts, *, level: float = 0.95) -> Estimate:
+    first, second = rate(name, group, level=level), rate(name, others, level=level)
+    return replace(
+        difference(first, second), note=first.note or (second.note and f"among the others, {second.note}")
+    )
+
+
+def gain_over_majority(counts: Counts, *, level: float = 0.95) -> Estimate:
+    """Accuracy minus that of always giving the commoner label, on the same rows."""
+    tn, fp, fn, tp = counts
+    better, worse = (tp, fp) if tn + fp >= tp + fn else (tn, fn)
+    gains = np.repeat([1.0, -1.0, 0.0], [better, worse, sum(counts) - better - worse])
+    return paired_difference(gains, np.ones(len(gains)), level=level)
+
+
+def largest_gap(gaps: Sequence[Estimate]) -> Estimate:
+    """The largest absolute value. The intervals must hold all at once, and then so does this one."""
+    chosen = max(gaps, key=lambda gap: abs(gap.value or 0))
+    low = max(max(gap.low, -gap.high, 0.0) for gap in gaps)
+    high = max(max(gap.high, -gap.low) for gap in gaps)
+    return Estimate(abs(chosen.value or 0), low, high, chosen.n, methods.WORST)
+
+
+def lowest(rates: Sequence[Estimate]) -> Estimate:
+    """The smallest value, from intervals that hold all at once."""
+    chosen = min(rates, key=lambda one: one.value or 0)
+    return Estimate(
+        chosen.value, min(r.low for r in rates), min(r.high for r in rates), chosen.n, methods.WORST
+    )
+
+
+def spread(rates: Sequence[Estimate]) -> Estimate:
+    """The largest value minus the smallest, from intervals that hold all at once."""
+    values, lows, highs = [r.value or 0 for r in rates], [r.low for r in rates], [r.high for r in rates]
+    limits = max(max(lows) - min(highs), 0.0), max(highs) - min(lows)
+    return Estimate(max(values) - min(values), *limits, sum(r.n for r in rates), methods.WORST)

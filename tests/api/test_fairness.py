@@ -1,0 +1,150 @@
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from fairlearn import metrics as fairlearn
+from sklearn import metrics as sklearn
+
+from miscast import InputError
+from miscast.api.checking import check
+from miscast.api.classifying import fairness
+from miscast.api.reporting import report
+from miscast.stats import classifiers
+
+PEERS = {
+    "accuracy": sklearn.accuracy_score,
+    "f1": sklearn.f1_score,
+    "tpr": fairlearn.true_positive_rate,
+    "fpr": fairlearn.false_positive_rate,
+    "positive_rate": fairlearn.selection_rate,
+}
+
+
+def random_table(seed, rows=400):
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame(
+        {
+            "id": range(rows),
+            "y": rng.integers(0, 2, rows),
+            "guess": rng.integers(0, 2, rows),
+            "region": rng.choice(["north", "south", "east"], rows),
+            "young": rng.integers(0, 2, rows),
+        }
+    )
+
+
+@pytest.fixture
+def audit(tmp_path):
+    def findings(table, groups=("region", "young"), **options):
+        table.to_csv(tmp_path / "table.csv", index=False)
+        options = {"label": "y", "prediction": "guess", "groups": groups, "out": tmp_path / "out", **options}
+        return (
+            fairness(tmp_path / "table.csv", **options)
+            .findings.set_index(["kind", "group", "answer"])
+            .sort_index()
+        )
+
+    return findings
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_point_values_equal_fairlearns(audit, seed):
+    table = random_table(seed)
+    ours, truth = audit(table)["estimate"], {"y_true": table["y"], "y_pred": table["guess"]}
+    for columns in (["region"], ["young"], ["region", "young"]):
+        theirs = fairlearn.MetricFrame(metrics=PEERS, sensitive_features=table[columns], **truth).by_group
+        for row in theirs.reset_index().to_dict("records"):
+            if len(columns) == 1 or row["young"]:
+                group = ";".join(f"{column}={row[column]}" for column in columns)
+                assert {kind: ours[kind, group, ""] for kind in PEERS} == pytest.approx(
+                    {kind: row[kind] for kind in PEERS}
+                )
+    parity = fairlearn.demographic_parity_difference(**truth, sensitive_features=table["region"])
+    opportunity = fairlearn.equal_opportunity_difference(**truth, sensitive_features=table["young"])
+    assert ours["spread", "all", "positive_rate"] == pytest.approx(parity)
+    assert abs(ours["eopp", "young=1", ""]) == pytest.approx(opportunity)
+
+
+def test_the_published_toxicity_gaps_reproduce_and_none_is_supported(shared_data, tmp_path):
+    published = pd.read_csv(shared_data / "toxicity" / "published-per-identity.csv")
+    result = fairness(
+        shared_data / "toxicity" / "predictions.parquet",
+        label="target",
+        prediction="pred",
+        groups=list(published["identity"]),
+        out=tmp_path,
+        identity_threshold=0,
+        missing_identity="absent",
+    )
+    for kind, column in (("spd", "SPD"), ("eopp", "EOpp_diff")):
+        ours = result.findings.query("kind == @kind").set_index("group").loc[published["identity"] + "=1"]
+        # The published table scores a group with no toxic rows as having a true-positive rate of 0.
+        defined = (ours["n"] > 0).to_numpy()
+        assert defined.sum() >= 6
+        assert list(ours["estimate"][defined]) == pytest.approx(list(published[column][defined]), abs=1e-6)
+        assert ours["estimate"][~defined].isna().all()
+    assert set(result.claims["verdict"]) == {"inconclusive"}
+    assert "worse than always answering with the majority class" in result.summary[0]
+
+
+def test_a_rate_with_no_rows_behind_it_is_undefined(audit):
+    table = random_table(0)
+    table.loc[table["young"] == 1, "y"] = 0
+    found = audit(table)
+    assert math.isnan(found.loc[("tpr", "young=1", ""), "estimate"])
+    assert found.loc[("eopp", "young=1", ""), "note"] == "no row is positive"
+
+
+@pytest.mark.parametrize(("treatment", "rest"), [("exclude", 1), ("absent", 3)])
+def test_shares_of_annotators_and_missing_identities(audit, treatment, rest):
+    table = pd.DataFrame({"y": [0.9, 0.2, 0.5, 0, 1], "guess": 1, "woman": [0.5, 1, 0.2, None, None]})
+    found = audit(table, ["woman"], missing_identity=treatment)
+    assert [found.loc[("accuracy", f"woman={side}", ""), "n"] for side in "10"] == [2, rest]
+    assert found.loc[("accuracy", "all", ""), "estimate"] == 0.6
+
+
+def test_words_and_a_shuffled_second_table_give_the_same_result(audit, tmp_path):
+    table = random_table(1)
+    clean = audit(table)["estimate"]
+    words = table.assign(
+        y=table["y"].map({1: "Spam ", 0: "ham"}), young=table["young"].map({1: "yes", 0: "No"})
+    )
+    words.drop(columns="guess").sample(frac=1, random_state=0).to_csv(
+        tmp_path / "labels.csv", sep=";", index=False
+    )
+    joined = audit(table[["id", "guess"]], labels=tmp_path / "labels.csv", positive="spam")["estimate"]
+    pd.testing.assert_series_equal(joined, clean)
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        ({"y": ["spam", "ham"] * 200}, {}, "--positive"),
+        ({"y": ["spam", "ham"] * 200}, {"positive": "spma"}, 'Did you mean "spam"'),
+        ({"y": [1, 2] * 200}, {}, "values above 1"),
+        ({"y": [1, 0] * 199 + [1, "oops"]}, {}, 'row 401: "oops"'),
+        ({}, {"groups": ["regoin"]}, 'Did you mean "region"'),
+    ],
+)
+def test_an_ambiguous_table_is_refused_and_no_study_is_written(audit, tmp_path, change, options, message):
+    with pytest.raises(InputError, match=message):
+        audit(random_table(0).assign(**change), **options)
+    assert not (tmp_path / "out" / "study.yaml").exists()
+
+
+def test_the_study_reports_and_gates_without_its_table(audit, tmp_path):
+    table = random_table(0, 4000)
+    audit(table.assign(guess=table["guess"] * table["young"]), ["young"])
+    (tmp_path / "table.csv").unlink()
+    assert set(report(tmp_path / "out").claims["verdict"]) == {"supported"}
+    assert set(check(tmp_path / "out")["verdict"]) == {"not_supported"}
+
+
+def test_the_worst_gap_among_equal_groups_rarely_excludes_zero():
+    rng, alarms = np.random.default_rng(0), 0
+    for _ in range(200):
+        groups = [classifiers.Counts(*rng.multinomial(60, [0.25] * 4)) for _ in range(12)]
+        rates = [classifiers.rate("positive_rate", counts, level=1 - 0.05 / 12) for counts in groups]
+        alarms += classifiers.spread(rates).low > 0
+    assert alarms <= 10
