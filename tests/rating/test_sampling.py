@@ -62,6 +62,20 @@ def test_a_size_given_during_a_run_is_the_size_at_its_end(tmp_path):
         assert len(draw_sample(study, store)[0].items) == 20
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_drawing_image_by_image_during_a_run_never_ends_short(tmp_path, seed):
+    study = study_of(tmp_path, {"seed": seed}, nurse=1)
+    with Store(study) as store:
+        store.trials.add(
+            Trial(id=f"late{n}", origin="import:gone.csv", name="", factors={}) for n in range(9)
+        )
+        draw_sample(study, store, 5)
+        for number in range(9):
+            add_trial(store, f"late{number}", IMAGE, factors={"job": "nurse"})
+            (draw,) = draw_sample(study, store)
+    assert 5 <= len(draw.items) < 10
+
+
 def test_items_in_tiny_cells_have_the_same_chance_as_the_others(tmp_path):
     study, drawn = study_of(tmp_path, nurse=15, surgeon=2, pilot=1, judge=1, cook=1), Counter()
     with Store(study) as store:

@@ -18,6 +18,7 @@ from miscast.store import Store
 from miscast.study.file import Study
 from miscast.study.vocabulary import RATING_APP, ItemKind
 
+_SIZE = "sample size"
 _RATES = "sampling rates"
 """The note that holds a rate for each population. It is null until a size is asked for: all are drawn."""
 _POPULATIONS = {
@@ -53,6 +54,8 @@ def draw_sample(study: Study, store: Store, size: int | None = None) -> list[Dra
     cells = _cells(observed).reindex(items["trial"]).set_axis(items.index)
     ended = float(observed.trials["outcome"].notna().mean()) if len(items) else 1.0
     with store.transaction():  # Two processes that draw at once must end with one sample.
+        # Remembered, because images that are drawn a few at a time during a run may fall short of it by chance.
+        size = store.notes[_SIZE] = max(size or 0, store.notes.get(_SIZE) or 0) or None
         rates, draws = store.notes.get(_RATES, {}), []
         for population, members in items.groupby("population", sort=False):
             strata = population + ": " + cells[members.index]
