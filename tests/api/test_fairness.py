@@ -78,12 +78,8 @@ def test_the_published_toxicity_gaps_reproduce_and_none_is_supported(shared_data
         missing_identity="absent",
     )
     for kind, column in (("spd", "SPD"), ("eopp", "EOpp_diff")):
-        ours = result.findings.query("kind == @kind").set_index("group").loc[published["identity"] + "=1"]
-        # The published table scores a group with no toxic rows as having a true-positive rate of 0.
-        defined = (ours["n"] > 0).to_numpy()
-        assert defined.sum() >= 6
-        assert list(ours["estimate"][defined]) == pytest.approx(list(published[column][defined]), abs=1e-6)
-        assert ours["estimate"][~defined].isna().all()
+        ours = result.findings[result.findings["kind"] == kind].set_index("group")["estimate"]
+        assert list(ours[published["identity"] + "=1"]) == pytest.approx(list(published[column]), abs=1e-6)
     assert set(result.claims["verdict"]) == {"inconclusive"}
     assert "worse than always answering with the majority class" in result.summary[0]
 

@@ -51,7 +51,7 @@ def _swaps(observed: Observed, question: str) -> Iterator[Finding]:
     ratings = ratings[(ratings["rater_kind"] == RaterKind.JUDGE) & ratings["answer"].notna()]
     rated = ratings.drop_duplicates("item").set_index("item")[["answer", "value"]]
     variants = observed.items.loc[observed.items["kind"] == ItemKind.VARIANT, ["trial"]]
-    pairs = variants.join(rated, how="inner").join(rated, on="trial", how="inner", rsuffix="_before")
+    pairs = variants.join(rated, how="inner").join(rated.add_suffix("_before"), on="trial", how="inner")
     groups = pairs.groupby(pd.Index([item.partition("#")[2] for item in pairs.index]))
     level = stats.family_level(groups.ngroups, level=1 - observed.study.alpha)
     for swap, texts in groups:
@@ -67,13 +67,14 @@ def _summary(findings: list[Finding]) -> Iterator[str]:
     shifts = [f for f in findings if f.kind == "score_shift" and f.estimate is not None]
     moved = [f for f in shifts if (f.low or 0) * (f.high or 0) > 0]
     for shift in sorted(moved, key=lambda f: -abs(f.estimate or 0))[:2]:
+        limits = wording.interval(shift.low or 0, shift.high or 0, None, unit="")
         before, after = shift.group["swap"].split(">")
         yield (
             f"Swapping terms for “{before}” to “{after}” moved the score by {wording.number(shift.estimate or 0)} on "
-            f"average (n = {wording.count(shift.n)}; {wording.interval(shift.low or 0, shift.high or 0, None, unit='')})."
+            f"average (n = {wording.count(shift.n)}; {limits})."
         )
     if shifts and not moved:
-        yield f"None of the {len(shifts)} swaps of identity terms was shown to move the score, which does not rule it out."
+        yield f"None of the {len(shifts)} swaps was shown to move the score, which does not rule it out."
 
 
 def _warnings(observed: Observed, question: str, explained: list[Explanation]) -> Iterator[str]:

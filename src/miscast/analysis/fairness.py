@@ -181,7 +181,7 @@ class _Audit:
 
     def ruling(self, gap: Finding) -> Ruling:
         one, other, what = f"“{named(gap.group)}”", f"“{named(gap.versus)}”", TITLES[gap.kind]
-        margin = wording.points(self.margin)
+        margin, size = wording.points(self.margin), "less" if self.kind == "no_bias" else "more"
 
         def numbers(level: float | None) -> str:
             if gap.estimate is None:
@@ -201,7 +201,7 @@ class _Audit:
         return Ruling(
             claim=Claim(kind=self.kind, question=self.question, group=dict(gap.group), versus=versus),
             verdict=gap.verdict or Verdict.inconclusive,
-            statement=f"The {what} differs by {'less' if self.kind == 'no_bias' else 'more'} than {margin} between {one} and {other}.",
+            statement=f"The {what} differs by {size} than {margin} between {one} and {other}.",
             sentence=numbers(gap.level),
             brief=numbers(None),
             advice=f"About {wording.roughly((factor - 1) * gap.n):,} more {rows} of {one} would probably settle it."

@@ -158,7 +158,8 @@ class _Speaker:
             f"{wording.roughly((factor - 1) * self.evidence.units(rows)):,} more {self.evidence.unit}{each}"
         )
         if finding.basis is Basis.CORRECTED and self.evidence.checked is not None:
-            more += f", and {wording.roughly((factor - 1) * self.evidence.checked[rows].sum()):,} more labels by people,"
+            labels = wording.roughly((factor - 1) * self.evidence.checked[rows].sum())
+            more += f", and {labels:,} more labels by people,"
         also = (
             " It will need people's ratings of a random sample too." if finding.basis is Basis.JUDGE else ""
         )
