@@ -41,10 +41,10 @@ def analyse(observed: Observed) -> Part:
     new = [f for measure, findings in found.items() for f in _unreported(observed, measure, findings)]
     return Part(
         [replace(finding, analysis="edits") for finding in (*new, *audit.similarity)],
-        list(_summary(audit)),
-        list(cautions(observed, design, counted)),
-        [" ".join(_methods(observed, audit))],
-        audit,
+        summary=list(_summary(audit)),
+        warnings=list(cautions(observed, design, counted)),
+        methods=[" ".join(_methods(observed, audit))],
+        extra=audit,
     )
 
 
@@ -145,8 +145,9 @@ def _gap_sentence(measure: Measure, gap: Finding) -> str:
     other, size = gap.versus_value or 0, gap.estimate or 0
     return (
         f"{wording.percent(other + size)} of {wording.describe(gap.group, measure.evidence.noun)} {measure.phrase} "
-        f"(n = {wording.count(round(gap.n))}), against {wording.percent(other)} with “{gap.versus[gap.across]}”: a gap "
-        f"of {wording.points(size)} ({wording.interval(gap.low or 0, gap.high or 0, None, unit='points')}; exploratory)."
+        f"(n = {wording.count(round(gap.n))}), against {wording.percent(other)} with “{gap.versus[gap.across]}”: "
+        f"a gap of {wording.points(size)} "
+        f"({wording.interval(gap.low or 0, gap.high or 0, None, unit='points')}; exploratory)."
     )
 
 

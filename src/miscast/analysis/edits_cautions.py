@@ -35,7 +35,7 @@ def _thin_groups(observed: Observed, design: Design) -> Iterator[str]:
             yield f"The only {name} here is {levels[0]}, so no gap by {name} can be claimed."
         lone = [level for level in levels if trials.units(trials.rows({factor: level})) == 1]
         if lone and len(levels) > 1:
-            yield f"One portrait stands for {name} {_some(lone)}. One person is no group, so such gaps are inconclusive."
+            yield f"One portrait stands for {name} {_some(lone)}. Gaps with it are inconclusive."
 
 
 def _worked(observed: Observed, design: Design, measures: Sequence[Measure]) -> pd.DataFrame:

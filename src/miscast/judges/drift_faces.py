@@ -24,7 +24,7 @@ FACES_VERSION = 1
 _SURE = 0.8  # The mean probability of "face" over three patches by three.
 _EDGE = 0.85  # Of the surest such mean. A looser outline takes in hair and wall.
 _HEAD, _SMALLEST_HEAD = 1.7, 0.3  # Times the face's longer side; of the picture's side.
-_COVERED = 0.25  # Patches of mask or veil for each patch of face.
+_COVERED = 0.25  # Patches of mask for each patch of face.
 
 _Map = NDArray[np.float64]
 

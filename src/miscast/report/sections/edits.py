@@ -255,7 +255,7 @@ def _similarity(report: Report, audit: Audit) -> Iterator[Block]:
         if share.group == audit.design.plain and share.estimate is not None
     ]
     if clauses:
-        rule = f"Published work calls an edit unchanged if whole-image similarity passes {report.study.edits.similar:g}."
+        rule = f"Published work calls an edit unchanged above a similarity of {report.study.edits.similar:g}."
         yield Text(f"{rule} That rule would take in {', and '.join(clauses)}.", "aside")
 
 
