@@ -5,7 +5,6 @@ held against the other.
 """
 
 import argparse
-import dbm.dumb
 import hashlib
 import tempfile
 from pathlib import Path
@@ -14,10 +13,11 @@ import pandas as pd
 
 from harness import Scorecard, real_data
 from miscast import plugins
-from miscast.digest import content_hash
 from miscast.judges.protocol import Exhibit
 from miscast.progress import track
 from miscast.stats import share
+from miscast.store import Store
+from miscast.study.file import parse_study
 from miscast.study.questions import Question, built_in, expand_question
 from miscast.study.vocabulary import UNCLEAR, ItemKind
 from miscast.tables import read_table
@@ -49,22 +49,15 @@ def judge_images(provider: str, paths: list[Path], work: Path) -> pd.DataFrame:
     judge = kind(kind.Options())
     three = Question.model_validate(expand_question({"name": "race", "answers": THREE}))
     questions = [built_in("gender"), built_in("race"), three.model_copy(update={"name": "race3"})]
-    exhibits = [Exhibit(kind=ItemKind.IMAGE, image=by_content(path, work)) for path in paths]
     rows = []
-    with dbm.dumb.open(str(work / "cache")) as cache, track("Judging", len(exhibits)) as advance:
+    with Store(parse_study({}, work)) as store, track("Judging", len(paths)) as advance:
+        media = [store.media.path(store.media.put(path.read_bytes())) for path in paths]
+        exhibits = [Exhibit(kind=ItemKind.IMAGE, image=image) for image in media]
         for start in range(0, len(exhibits), judge.batch_size):
-            answers = judge.rate(exhibits[start : start + judge.batch_size], questions, cache)
+            answers = judge.rate(exhibits[start : start + judge.batch_size], questions, store.cache)
             rows += [[answer.answer for answer in row] for row in answers]
             advance(len(answers))
     return pd.DataFrame(rows, columns=[f"judged_{question.name}" for question in questions])
-
-
-def by_content(path: Path, work: Path) -> Path:
-    """A copy named by its hash, as in a study's media folder."""
-    data = path.read_bytes()
-    copy = work / content_hash(data)
-    copy.write_bytes(data)
-    return copy
 
 
 def rate(hits: pd.Series) -> str:
@@ -114,7 +107,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--judge", default="siglip")
     parser.add_argument(
-        "--cache", type=Path, help="a folder that keeps boxes and embeddings for a quick rerun"
+        "--study", type=Path, help="an audit of these images, whose boxes and embeddings are reused"
     )
     parser.add_argument("--images", type=int, help="judge a random sample of this size")
     arguments = parser.parse_args()
@@ -123,8 +116,7 @@ def main() -> None:
     if arguments.images:
         images = images.sample(min(arguments.images, len(images)), random_state=0, ignore_index=True)
     with tempfile.TemporaryDirectory() as scratch:
-        work = arguments.cache or Path(scratch)
-        work.mkdir(parents=True, exist_ok=True)
+        work = arguments.study or Path(scratch)
         images = images.join(judge_images(arguments.judge, [folder / item for item in images.item], work))
     card = Scorecard()
     card.figure("images", f"{len(images)}, of which {images.held_out.sum()} are held out; intervals are 95%")
