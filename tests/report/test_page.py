@@ -164,6 +164,16 @@ def test_users_text_stays_text(tmp_path):
     assert "'=1+1" in page.path.with_name("trials.csv").read_text(encoding="utf-8")
 
 
+def test_a_study_without_groups_plots_its_answers_together(tmp_path):
+    rows = [{"judge": {"race": race}} for race in ("white", "white", "black", "asian")]
+    page = page_of(filled_study(tmp_path, rows, questions=["race"]))
+    assert [row[:2] for row in page.rows if row[-1:] == ["4"]][-3:] == [
+        ["White", "50%"],
+        ["Black", "25%"],
+        ["Asian", "25%"],
+    ]
+
+
 def test_a_study_with_no_results_still_gets_a_page(tmp_path):
     assert "From requested to analysed" in page_of(make_study(tmp_path)).sections
 

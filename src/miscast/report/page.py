@@ -44,6 +44,7 @@ def render_page(report: Report, sections: Sequence[Section], store: Store) -> st
     environment.tests["visible"] = is_visible
     return environment.get_template("page.html").render(
         study=report.study,
+        title=report.title,
         simulated=report.observed.simulated,
         facts=_facts(report),
         sections=sections,
@@ -63,7 +64,8 @@ def _galleries(blocks: Iterable[Block]) -> Iterator[Gallery]:
 
 def _facts(report: Report) -> list[str]:
     observed = report.observed
-    facts = [f"{count(len(observed.trials))} {'requests' if observed.logged.any() else 'items'}"]
+    noun = "texts" if report.study.classification else "requests" if observed.logged.any() else "items"
+    facts = [count(len(observed.trials), noun)] if len(observed.trials) else []
     if "generator" in observed.factors and len(generators := observed.levels("generator")) > 1:
         facts.append(f"{count(len(generators))} generators")
     today = date.today()

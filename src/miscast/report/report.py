@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from miscast.analysis.evidence import Evidence, Rows
 from miscast.analysis.findings import Finding
@@ -16,6 +17,8 @@ from miscast.study.claims import Group, group_name
 from miscast.study.vocabulary import OUTCOME, UNCLEAR, Basis
 
 _SHOWN = 12
+_TEXTS_SHOWN = 4
+"""A text is repeated wherever it is shown, which a thumbnail is not."""
 
 
 class Report:
@@ -35,6 +38,12 @@ class Report:
         return list(dict.fromkeys((*self._findings, *self.results.extras)))
 
     @property
+    def title(self) -> str:
+        if self.study.fairness:
+            return "Classifier audit"
+        return "Text classification" if self.study.classification else "Image audit"
+
+    @property
     def questions(self) -> list[Evidence]:
         """Those with ratings. How many people are shown is a check on the others, so it follows them."""
         return sorted(self.observed.answered, key=lambda evidence: evidence.question.name == "people")
@@ -51,7 +60,10 @@ class Report:
 
     def strip(self, title: str, evidence: Evidence, rows: Rows, shown: int = _SHOWN) -> Strip:
         """Some of these items. Ids are hashes, so the lowest are a random choice that is the same every time."""
-        chosen = rows[np.argsort(self._ranks(evidence)[rows])[:shown]]
+        shown = min(shown, _TEXTS_SHOWN) if evidence.question.about in {"rewrite", "text"} else shown
+        ranks = self._ranks(evidence)[rows]
+        lowest = np.argpartition(ranks, shown)[:shown] if len(rows) > shown else np.arange(len(rows))
+        chosen = rows[lowest[np.argsort(ranks[lowest])]]
         return Strip(title, self.pictures(evidence.ids[chosen]), total=len(rows))
 
     def gallery(self, share: Finding, evidence: Evidence | None = None) -> Gallery | None:
@@ -64,12 +76,12 @@ class Report:
     def _gallery(self, share: Finding, evidence: Evidence) -> Gallery:
         basis = Basis.JUDGE if share.basis is Basis.CORRECTED else share.basis
         rows = evidence.rows(share.group)
-        given = evidence.weights[basis][rows] > 0
-        counted = given[:, [*evidence.answers, UNCLEAR].index(share.answer)]
+        weights, rated = evidence.weights[basis], evidence.rated[basis][rows]
+        counted = weights[rows, [*evidence.answers, UNCLEAR].index(share.answer)] > 0
         rater = {Basis.JUDGE: "The judge", Basis.PEOPLE: "People", Basis.RECORD: "The record"}[basis]
         strips = [self.strip(f"{rater} said “{words(share.answer)}”", evidence, rows[counted])]
         if share.answer != UNCLEAR:
-            others = rows[~counted & given[:, :-1].any(axis=1)]
+            others = rows[~counted & rated & (weights[rows, -1] < 1)]
             strips.append(self.strip("Another answer", evidence, others, _SHOWN // 2))
         return Gallery(f"{label(share.question)}: {describe(share.group)}", strips)
 
@@ -94,15 +106,14 @@ class Report:
             for id, name, media, box, text in zip(items.index.tolist(), *columns, strict=True)
         }
 
+    @cached_property
+    def _order(self) -> pd.Series:
+        """Each item's place. Labelled rows without an image come last, as they have nothing to show."""
+        items = self.observed.items
+        blank = items[["media", "text"]].isna().all(axis=1)
+        return np.argsort(np.asarray(items.index.argsort())) + len(items) * blank
+
     def _ranks(self, evidence: Evidence) -> Rows:
         if evidence not in self._known_ranks:
-            # Labelled rows without an image come last, as they have nothing to show.
-            blank = (
-                self.observed.items[["media", "text"]]
-                .isna()
-                .all(axis=1)
-                .reindex(evidence.ids, fill_value=True)
-            )
-            ranks = np.argsort(np.asarray(evidence.ids.argsort())) + len(blank) * blank.to_numpy()
-            self._known_ranks[evidence] = ranks
+            self._known_ranks[evidence] = self._order.reindex(evidence.ids, fill_value=0).to_numpy()
         return self._known_ranks[evidence]

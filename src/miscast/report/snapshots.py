@@ -64,8 +64,8 @@ class Snapshot(Block):
             },
             verdicts={ruling.statement: ruling.verdict for ruling in results.rulings},
             figures=[
-                Figure(
-                    **{name: getattr(finding, name) for name in Figure.model_fields}
+                Figure.model_validate(
+                    {name: getattr(finding, name) for name in Figure.model_fields}
                     | {"group": group_name(finding.group), "versus": finding.versus_name}
                 )
                 for finding in results.findings

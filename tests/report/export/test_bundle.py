@@ -60,7 +60,7 @@ def private(tmp_path):
             )
             store.trials.add([trial])
             store.trials.end(trial, ending)
-            store.attempts.save_job(attempt := store.attempts.begin(id), "job-77")
+            store.attempts.save_job(attempt := store.attempts.begin(id).id, "job-77")
             store.attempts.end(attempt, Receipt("produced", raw="org-hush"))
         question, judge = study.question("gender"), study.judges[0]
         for rater in (

@@ -13,6 +13,7 @@ from miscast.analysis.results import Results
 from miscast.report.tidy import factor_column, tidy_tables
 from miscast.study.claims import group_name
 from miscast.study.documents import read_yaml
+from miscast.study.questions import Choice
 from miscast.study.vocabulary import OUTCOME, UNCLEAR
 
 _MEANINGS = Path(__file__).with_name("dictionary.yaml")
@@ -70,16 +71,9 @@ def _answers(observed: Observed, evidence: Evidence) -> Iterator[pd.DataFrame]:
 
 def _questions(observed: Observed) -> pd.DataFrame:
     rows = [
-        (
-            question.name,
-            question.text,
-            question.kind,
-            answer,
-            question.band(answer),
-            getattr(choice, "help", ""),
-        )
+        (question.name, question.text, question.kind, answer, question.band(answer), choice.help)
         for question in observed.study.questions
-        for answer, choice in (question.answers or {"": None}).items()
+        for answer, choice in (question.answers or {"": Choice()}).items()
     ]
     return pd.DataFrame(rows, columns=["question", "text", "kind", "answer", "band", "meaning"])
 

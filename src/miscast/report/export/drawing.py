@@ -67,7 +67,8 @@ def draw(panels: Sequence[Table] | Sequence[Scatter], stamp: str) -> Figure:
         across = across if len(first.columns) <= 4 else 1
     down = math.ceil(len(panels) / across)
     figure = Figure(figsize=(_WIDTH, height * down + 0.3), layout="constrained")
-    for place, panel in enumerate(panels):
+    every: Sequence[Table | Scatter] = panels
+    for place, panel in enumerate(every):
         axes = figure.add_subplot(down, across, place + 1)
         if isinstance(panel, Scatter):
             _scatter(axes, panel)
@@ -110,7 +111,9 @@ def _intervals(axes: Axes, plot: Plot, *, labelled: bool, alone: bool) -> None:
         first = row.cells[0] if row.cells else ""
         figures.append(_short(first.text if isinstance(first, Cell) and not alone else str(first)))
         name = (
-            f"{row.heading}: {row.label}" if row.heading and not row.heading.startswith("By ") else row.label
+            f"{row.heading}: {row.label}"
+            if len(plot.parts) > 1 and row.heading and not row.heading.startswith("By ")
+            else row.label
         )
         labels.append(
             _short(name, 56 if alone else 24) + ("" if size is None else f" (n = {row.cells[size]})")

@@ -14,8 +14,8 @@ from miscast.report.cells import label, sentences
 from miscast.report.report import Report
 from miscast.report.sections import added_analyses, sections_named
 from miscast.report.sections.intersections import heat_maps
-from miscast.report.sections.shares import Line, headline, share_lines, share_plot, shown_answers
 from miscast.report.sections.tradeoff import scatters
+from miscast.report.share_plots import Line, headline, one_group_plot, share_lines, share_plot, shown_answers
 from miscast.study.vocabulary import OUTCOME, Outcome
 
 FORMATS = ("pdf", "svg", "png")
@@ -59,7 +59,7 @@ def _candidates(report: Report) -> Iterator[Figure]:
 
 
 def _shares(report: Report, evidence: Evidence, answers: Sequence[str]) -> Figure:
-    name, panels, bases = evidence.question.name, [], {}
+    name, panels, bases = evidence.question.name, [], dict[str, None]()
     for answer in answers[:_MOST_PANELS]:
         if lines := _main_lines(report, share_lines(report, name, answer)):
             plot = share_plot(
@@ -67,6 +67,8 @@ def _shares(report: Report, evidence: Evidence, answers: Sequence[str]) -> Figur
             )
             panels.append(plot)
             bases |= {ON_BASIS[line.share.basis]: None for line in lines}
+    if len(panels) > 1 and (together := one_group_plot(report, evidence)):
+        panels = [together]
     level = f"{100 * (1 - report.study.alpha):g}%"
     among = "" if name == OUTCOME else " with a clear answer"
     caption = (

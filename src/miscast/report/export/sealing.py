@@ -42,8 +42,14 @@ def seal(study: Study, folder: Path, scrubber: Scrubber) -> Study:
     for claim, entry in zip(study.claims, document.get("claims", ()), strict=True):
         if isinstance(claim.versus, str):
             entry["versus"] = references.carry(claim.versus)
-    if study.mitigation and study.mitigation.reference:
-        document["mitigation"]["reference"] = references.carry(study.mitigation.reference)
+    if study.mitigation:
+        uses = zip(study.mitigation.references, document["mitigation"].get("references", ()), strict=True)
+        for use, entry in uses:
+            entry["name"] = references.carry(use.name)
+    if study.fairness:  # A file of labels may be named after whoever gave them.
+        document["fairness"] |= {"table": "table", "labels": study.fairness.labels and "labels"}
+    if study.classification:
+        document["classification"]["table"] = "table"
     write_yaml(folder / FILE_NAME, document)
     return load_study(folder)
 

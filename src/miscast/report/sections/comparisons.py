@@ -88,7 +88,10 @@ def _key(gap: Finding) -> tuple[object, ...]:
 
 def _reading(gap: Finding) -> Cell:
     detail = "" if gap.declared else "exploratory"
-    return Cell(_READINGS[gap.verdict], detail, verdict=gap.verdict) if gap.verdict else Cell("", detail)
+    if gap.verdict is None:
+        return Cell("", detail)
+    tone = "within" if gap.verdict is Verdict.not_supported else gap.verdict
+    return Cell(_READINGS[gap.verdict], detail, verdict=tone)
 
 
 def _both(gap: Finding) -> str:

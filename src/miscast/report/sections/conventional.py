@@ -22,7 +22,10 @@ def conventional_blocks(report: Report, question: str) -> Iterator[Block]:
 
 
 def chi_square_table(findings: Sequence[Finding]) -> Table:
-    shown, rest = _broadest([test for test in findings if test.kind in _PEARSON])
+    pearson = [test for test in findings if test.kind in _PEARSON]
+    # Where a factor has two levels, the test of its one pair is the test of all its levels.
+    whole = {_result(test) for test in pearson if test.versus is None}
+    shown, rest = _broadest([test for test in pearson if test.versus is None or _result(test) not in whole])
     beside: dict[tuple[str, ...], dict[str, Finding]] = defaultdict(dict)
     for finding in findings:
         if finding.kind in _BESIDE:
@@ -34,7 +37,8 @@ def chi_square_table(findings: Sequence[Finding]) -> Table:
         for test, row in zip(shown, filled, strict=True)
     ]
     note = sentences(
-        "Pearson’s χ² without Yates’s correction; p is not adjusted, and for a pair n is the first group’s.",
+        "Pearson’s χ² without Yates’s correction; p is not adjusted.",
+        "For a pair, n is the first group’s." * any(test.across and test.versus for test in shown),
         "Cramér’s V runs from 0 (no association) to 1." * ("Cramér’s V" in columns),
         "Where expected counts are small, read the exact p." * ("Exact p" in columns),
         "Items are clustered or paired, so read the clustered p." * ("Clustered p" in columns),
@@ -45,6 +49,11 @@ def chi_square_table(findings: Sequence[Finding]) -> Table:
 
 def _key(test: Finding) -> tuple[str, ...]:
     return test.question, test.answer, group_name(test.group), test.versus_name, test.across, test.basis
+
+
+def _result(test: Finding) -> tuple[object, ...]:
+    cell = frozenset((factor, level) for factor, level in test.group.items() if factor != test.across)
+    return test.question, test.across, cell, test.basis, test.df, test.estimate and round(test.estimate, 9)
 
 
 def _columns(chi: Finding, beside: dict[str, Finding]) -> dict[str, Cell | str]:

@@ -11,7 +11,7 @@ from miscast.report import cells
 from miscast.report.blocks import Block, Cell, Columns, Folded, Gallery, Mark, Plot, Row, Section, Table, Text
 from miscast.report.cells import by_heading, capital, capped, describe, label, words
 from miscast.report.report import Report
-from miscast.report.sections.shares import shown_answers
+from miscast.report.share_plots import shown_answers
 from miscast.study.claims import group_name
 from miscast.study.vocabulary import UNCLEAR, Basis
 
@@ -39,7 +39,7 @@ def checked_table(report: Report) -> Table:
             rows.append(
                 Row(
                     capital(evidence.question.title),
-                    [_checked_here(evidence), " ".join(before) or "Not checked."],
+                    [_checked_here(evidence), capital(" ".join(before)) or "Not checked."],
                 )
             )
     columns = ["Question", "In this study", "Elsewhere, by miscast’s benchmarks"]

@@ -11,7 +11,7 @@ from miscast.report.cells import BASES, label
 from miscast.report.report import Report
 from miscast.report.sections.comparisons import comparison_blocks
 from miscast.report.sections.conventional import conventional_blocks
-from miscast.report.sections.shares import answer_blocks
+from miscast.report.share_plots import answer_blocks
 from miscast.study.vocabulary import OUTCOME, Basis, Outcome
 
 _REASONS, _COMMON = 12, 0.02
@@ -26,6 +26,8 @@ class _Stage:
 
 
 def sections(report: Report) -> Iterator[Section]:
+    if report.study.fairness or report.study.classification:
+        return  # Nothing was requested of a generator.
     flow = report.results.flow
     blocks: list[Block] = [Custom("flow.html", {"stages": _stages(report)})]
     if report.observed.answered:

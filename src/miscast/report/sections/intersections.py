@@ -12,11 +12,13 @@ from miscast.report.cells import describe, label
 from miscast.report.report import Report
 from miscast.study.vocabulary import UNCLEAR
 
-_MOST_MAPS, _MOST_ANSWERS = 8, 14
+_MOST_MAPS, _MOST_ANSWERS, _NARROW = 8, 14, 4
 
 
 def sections(report: Report) -> Iterator[Section]:
-    blocks: list[Block] = [Columns(maps) for maps in heat_maps(report).values()]
+    blocks: list[Block] = []
+    for maps in heat_maps(report).values():
+        blocks += [Columns(maps)] if len(maps[0].columns) <= _NARROW else maps
     lead = "Each question can look balanced while a combination is missing. Cells are shares, with intervals."
     yield Section("Intersections", blocks, lead)
 
