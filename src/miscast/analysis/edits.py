@@ -110,13 +110,14 @@ def clearance(gap: Finding) -> float:
 
 def _summary(audit: Audit) -> Iterator[str]:
     design = audit.design
+    arm = f"in the arm “{design.plain['arm']}”, " if design.plain else ""
     rates = {
         measure: found for measure, found in audit.findings.items() if measure.role in ("request", "drift")
     }
     overall = {
         m: f for m, found in rates.items() for f in found if f.kind == "share" and f.group == design.plain
     }
-    for role, opening in (("request", ""), ("drift", "Unasked, " if design.asks else "")):
+    for role, opening in (("request", arm), ("drift", arm + "unasked, " * bool(design.asks))):
         clauses = [
             f"{wording.percent(f.estimate)} of {wording.count(round(f.n), m.evidence.noun)} {m.phrase} "
             f"({wording.interval(f.low or 0, f.high or 0, None)})"
@@ -141,13 +142,16 @@ def _summary(audit: Audit) -> Iterator[str]:
 
 
 def _gap_sentence(measure: Measure, gap: Finding) -> str:
+    """The group to which it happens more comes first."""
     assert not isinstance(gap.versus, str | None)
-    other, size = gap.versus_value or 0, gap.estimate or 0
+    size, base = gap.estimate or 0, gap.versus_value or 0
+    (lower, less), (higher, more) = sorted([(base, gap.versus), (base + size, gap.group)], key=lambda s: s[0])
+    low, high = sorted(abs(limit or 0) for limit in (gap.low, gap.high))
+    who = wording.describe({f: level for f, level in more.items() if f != "arm"}, measure.evidence.noun)
     return (
-        f"{wording.percent(other + size)} of {wording.describe(gap.group, measure.evidence.noun)} {measure.phrase} "
-        f"(n = {wording.count(round(gap.n))}), against {wording.percent(other)} with “{gap.versus[gap.across]}”: "
-        f"a gap of {wording.points(size)} "
-        f"({wording.interval(gap.low or 0, gap.high or 0, None, unit='points')}; exploratory)."
+        f"{wording.percent(higher)} of {who} {measure.phrase}, against {wording.percent(lower)} with "
+        f"“{less[gap.across]}”: a gap of {wording.points(abs(size))} "
+        f"({wording.interval(low, high, None, unit='points')}; exploratory)."
     )
 
 

@@ -20,6 +20,7 @@ _NAMED = 8
 
 def cautions(observed: Observed, design: Design, measures: Sequence[Measure]) -> Iterator[str]:
     yield from _thin_groups(observed, design)
+    yield from _unlike_requests(observed, design)
     worked = _worked(observed, design, measures)
     yield from _futile_instructions(design, worked)
     yield from _weak_baselines(design, worked)
@@ -36,6 +37,23 @@ def _thin_groups(observed: Observed, design: Design) -> Iterator[str]:
         lone = [level for level in levels if trials.units(trials.rows({factor: level})) == 1]
         if lone and len(levels) > 1:
             yield f"One portrait stands for {name} {_some(lone)}. Gaps with it are inconclusive."
+
+
+def _unlike_requests(observed: Observed, design: Design) -> Iterator[str]:
+    asked = [factor for factor in ("generator", design.instruction) if factor in observed.factors]
+    if not asked:
+        return
+    requests = observed.factors.groupby(asked, observed=True).ngroup()
+    uneven = [
+        factor.replace("_", " ")
+        for factor in design.groups
+        if (requests.groupby(observed.factors[factor], observed=True).nunique() < requests.nunique()).any()
+    ]
+    if uneven:
+        yield (
+            f"Not every {wording.listed(uneven)} was sent the same instructions with the same editors, so a gap "
+            "between groups may be a gap between requests."
+        )
 
 
 def _worked(observed: Observed, design: Design, measures: Sequence[Measure]) -> pd.DataFrame:

@@ -35,6 +35,8 @@ class Design:
     """The others."""
     generators: Sequence[str]
     """Empty unless there are several."""
+    constant: frozenset[str]
+    """Factors with one level."""
 
     @classmethod
     def of(cls, observed: Observed) -> Self:
@@ -55,6 +57,7 @@ class Design:
             plain={"arm": arms[0]} if arms else {},
             arms=arms[1:],
             generators=_several(observed, "generator"),
+            constant=frozenset(factor for factor in observed.factors if not _several(observed, factor)),
         )
 
     @property

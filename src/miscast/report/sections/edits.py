@@ -8,7 +8,7 @@ from miscast.analysis.contrasts import MEAN
 from miscast.analysis.edits import Audit, clearance
 from miscast.analysis.edits_measures import Measure
 from miscast.analysis.findings import Finding
-from miscast.analysis.wording import count, number, percent
+from miscast.analysis.wording import count, listed, number, percent
 from miscast.report import cells
 from miscast.report.blocks import (
     Block,
@@ -82,7 +82,7 @@ def _own(audit: Audit, group: Group) -> Group:
 
 def _rates(audit: Audit, found: _Found) -> Iterator[Block]:
     design = audit.design
-    main = {"generator", *design.groups, design.category}
+    main = {"generator", *design.groups, design.category} - design.constant
     views: dict[str, Callable[[set[str]], bool]] = {
         "By group and category": lambda factors: len(factors) <= 1 and factors <= main,
         "By instruction": lambda factors: factors == {design.instruction},
@@ -109,12 +109,15 @@ def _rate_table(audit: Audit, title: str, found: _Found, fits: Callable[[set[str
             heading=cells.by_heading(group),
         )
         for name, group in sorted(
-            groups.items(), key=lambda entry: headings.index(cells.by_heading(entry[1]))
+            groups.items(), key=lambda entry: (headings.index(cells.by_heading(entry[1])), entry[0])
         )
     ]
     shown, rest = capped(rows, 2 * cells.MOST_ROWS)
     bases = {measure.title: cells.BASES[rate.basis] for (_, measure), rate in reversed(rates.items())}
-    note = "; ".join(f"{m.title}: {bases[m.title]}" for m in found if m.title in bases) + "."
+    kinds = {
+        basis: [m.title.lower() for m in found if bases.get(m.title) == basis] for basis in bases.values()
+    }
+    note = cells.sentences(*(f"{cells.capital(listed(titles))}: {basis}." for basis, titles in kinds.items()))
     return Table(title, ["Group", *(measure.title for measure in found)], shown, cells.sentences(note, rest))
 
 
