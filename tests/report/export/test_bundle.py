@@ -69,7 +69,7 @@ def private(tmp_path):
         ):
             details = {"comment": "hush"} if rater.kind is RaterKind.PERSON else None
             store.ratings.add(store.ratings.assign(rater, question), [Rating("a", "woman", details=details)])
-        store.notes["links"] = {"Marguerite": "hush"}
+        store.notes["rating:links"] = {"Marguerite": "hush"}
         store.notes["notices:generator:g"] = ["Read /Users/wilhelmina/Marguerite.csv"]
         store.cache["embedding"] = b"hush"
     return study
@@ -90,6 +90,21 @@ def test_a_bundle_holds_no_key_path_or_name(private, tmp_path):
 def test_portraits_and_their_edits_travel_only_when_asked(private, tmp_path, pictures, shades):
     files = bundle_of(private, tmp_path / "bundle", pictures).folder.glob("media/*/*")
     assert sorted(open_image(file).getpixel((0, 0))[0] for file in files) == shades
+
+
+def test_an_audits_absolute_paths_and_a_label_files_name_stay_behind(tmp_path):
+    (images := tmp_path / "wilhelmina").mkdir()
+    (images / "a.png").write_bytes(picture(50))
+    (labels := images.with_name("Marguerite.csv")).write_text(
+        "image,gender\na.png,f\nb.png,m\n", encoding="utf-8"
+    )
+    study = make_study(tmp_path / "study", imports=[{"path": str(images)}], labels=[{"path": str(labels)}])
+    with opened(study.folder):
+        bundle = bundle_of(study, tmp_path / "bundle")
+    held = everything_in(bundle.folder).lower()
+    assert not [name for name in ("wilhelmina", "marguerite", tmp_path.name.lower()) if name.encode() in held]
+    with opened(bundle.folder) as (loaded, store):
+        assert sorted(analyse(loaded, store).observed.ratings("gender")["answer"]) == ["man", "woman"]
 
 
 def test_a_reference_file_travels_and_a_late_claim_stays_late(tmp_path):
