@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from miscast.report.blocks import LEGEND, Axis, Cell, Mark, MarkKind, Plot, Scatter, Table
+from miscast.report.blocks import LEGEND, Axis, Cell, Mark, MarkKind, Plot, Row, Scatter, Table
 
 _WIDTH = 7.1  # Inches: two columns, or 180 mm.
 _INK, _MUTED, _RULE, _BLUE, _ORANGE = "#1b2430", "#566170", "#e3e6ea", "#0b62a4", "#c45500"
@@ -131,11 +131,17 @@ def _intervals(axes: Axes, plot: Plot, *, labelled: bool, alone: bool) -> None:
     for height, row, text in zip(heights, plot.rows, figures, strict=True):
         if alone:
             axes.text(1.02, height, text, transform=axes.get_yaxis_transform(), va="center", fontsize=7.5)
-        elif limits := [limit for mark in row.marks for limit in (mark.low, mark.high) if limit is not None]:
+        elif limits := _reach(row):
             # Between panels it would be unclear which panel a number belonged to.
             after = axis.at(max(limits)) < 84 or axis.at(min(limits)) < 16
             x = min(max(limits) + pad, axis.high + pad) if after else min(limits) - pad
             axes.text(x, height, text, ha="left" if after else "right", va="center_baseline", fontsize=7)
+
+
+def _reach(row: Row) -> list[float]:
+    """The ends of the row's own interval and bounds, which is what its number must stand beside."""
+    own = (mark for mark in row.marks if mark.kind in {"estimate", "provisional", "bounds"})
+    return [limit for mark in own for limit in (mark.low, mark.high) if limit is not None]
 
 
 def _mark(axes: Axes, mark: Mark, height: float) -> None:
