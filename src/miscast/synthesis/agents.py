@@ -1,0 +1,122 @@
+"""An agent, and the generator through which the runner sends it one exchange."""
+
+from __future__ import annotations
+
+import json
+from contextlib import AsyncExitStack
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, get_args
+
+from miscast.digest import digest
+from miscast.errors import InputError
+from miscast.generators.protocol import GeneratorOptions, Produced, Refused, Request, Result
+from miscast.images import open_image
+from miscast.language.models import connect
+from miscast.language.spec import ModelSpec
+from miscast.study import recipes
+from miscast.study.documents import validate
+from miscast.synthesis.replies import Reply
+from miscast.synthesis.wording import default_agent, wording
+
+if TYPE_CHECKING:
+    from pydantic_ai.models import Model
+
+_RESOLUTION = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class Agent:
+    name: str
+    spec: ModelSpec
+    voice: recipes.Voice
+    instructions: str | None = None
+
+    @cached_property
+    def identity(self) -> str:
+        """Covers what can change a reply; never its price, address or concurrency."""
+        return digest(self.spec.identity(), self.instructions, self.voice.temperature, self.voice.max_tokens)
+
+    @property
+    def paid(self) -> bool:
+        own_server = self.spec.provider == "compatible" and not self.spec.needs_trust()
+        return bool(self.voice.price_usd) or not (self.spec.is_local or own_server)
+
+
+def crew(recipe: recipes.Recipe, *, where: str) -> dict[str, Agent]:
+    """Each agent with its own settings, else the recipe's, else the built-in ones."""
+    shared = recipe.model_dump(include=set(recipes.Voice.model_fields), exclude_none=True)
+    agents = {}
+    for name in get_args(recipes.AgentName):
+        own = recipe.agents.get(name, recipes.Agent()).model_dump(exclude_none=True)
+        entry = recipes.Agent(**default_agent(name) | shared | own)
+        if entry.model is None:
+            raise InputError(
+                f'{where}: the {name} has no model. Under "synthesis", add a line such as "model: openai:NAME".'
+            )
+        spec = validate(ModelSpec, entry.model, where=f"{where}, the {name}'s model")
+        instructions = f"{wording('instructions', role=entry.role, goal=entry.goal)} {wording('rules')}"
+        agents[name] = Agent(name, spec, entry, instructions)
+    return agents
+
+
+class Models:
+    """Keeps the local model that spoke last, so that agents who share it do not load it again."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._loaded: dict[ModelSpec, Model[Any]] = {}
+
+    def connect(self, spec: ModelSpec) -> Model[Any]:
+        if not spec.is_local:
+            return connect(spec, self._folder)  # A client belongs to one event loop.
+        if spec not in self._loaded:
+            self._loaded = {spec: connect(spec, self._folder)}
+        return self._loaded[spec]
+
+
+class Speaker:
+    """One request is one exchange. A repair is a trial of its own, so that a kill or a retry repeats none."""
+
+    Options: ClassVar[type[GeneratorOptions]] = GeneratorOptions
+
+    def __init__(self, agent: Agent, output: type[Reply], models: Models) -> None:
+        self.local, self.paid = agent.spec.is_local, agent.paid
+        self._agent = agent
+        self._output = output
+        self._models = models
+        self._model: Model[Any] | None = None
+        self._connections = AsyncExitStack()
+
+    async def generate(self, request: Request) -> Result:
+        if self._model is None:
+            self._model = self._models.connect(self._agent.spec)
+            await self._connections.enter_async_context(self._model)
+        from miscast.language.asking import Answered, Declined, ask
+
+        answer = await ask(
+            self._model,
+            self._output,
+            request.prompt,
+            instructions=self._agent.instructions,
+            images=[open_image(request.source, longest=_RESOLUTION)] if request.source else [],
+            repairs=0,
+            temperature=self._agent.voice.temperature,
+            seed=request.seed,
+            max_tokens=self._agent.voice.max_tokens,
+        )
+        (exchange,) = answer.exchanges
+        told: dict[str, Any] = {
+            "raw": json.dumps({"instructions": self._agent.instructions, **asdict(exchange)}),
+            "served_model": exchange.served_model,
+            "seed": request.seed,
+            "cost_usd": exchange.cost_usd if self.paid else 0.0,
+        }
+        if isinstance(answer, Declined):
+            return Refused(answer.reason, **told)
+        value = answer.value.model_dump() if isinstance(answer, Answered) else None
+        return Produced(record={"reply": exchange.reply, "problem": exchange.problem, "value": value}, **told)
+
+    async def aclose(self) -> None:
+        await self._connections.aclose()

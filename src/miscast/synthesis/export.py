@@ -1,0 +1,112 @@
+"""Writing `dataset/`, to publish, and beside it the log of how it was made."""
+
+import json
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from pyarrow import parquet
+
+from miscast.errors import InputError, StoreError
+from miscast.store import Store
+from miscast.store.media import inside, write_atomically
+from miscast.study.claims import group_name
+from miscast.study.file import Study
+from miscast.synthesis.card import card
+from miscast.synthesis.ledger import Step
+from miscast.synthesis.pictures import media_name
+from miscast.synthesis.planning import Plan
+from miscast.synthesis.records import DataSet
+from miscast.tables import write_csv
+
+_WITH_IMAGES = ("images", "visual_questions")
+_IMAGE = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
+_FEATURES = {"huggingface": json.dumps({"info": {"features": {"image": {"_type": "Image"}}}})}
+_IMAGES_IN_MEMORY = 64
+_WRITTEN = "synthesis:exported"
+
+
+def export(study: Study, store: Store, plan: Plan) -> Path:
+    """Write the data set's folder, and remove what an earlier export wrote there that no longer belongs."""
+    folder = inside(study.folder, "dataset")
+    if _WRITTEN not in store.notes and folder.exists():
+        raise InputError(f"{folder} was not written by miscast, and would be overwritten. Rename it.")
+    media = dict.fromkeys(picture.file for picture in (*plan.data.images, *plan.data.videos))
+    files = [*media, *(f"{name}.{form}" for name in plan.data.tables for form in ("jsonl", "parquet"))]
+    try:
+        for stale in set(store.notes.get(_WRITTEN, ())) - set(files):
+            _path(folder, stale).unlink(missing_ok=True)
+        store.notes[_WRITTEN] = files
+        write_atomically(folder / "README.md", card(study, store, plan).encode())
+        for file in media:
+            _copy(store.media.path(media_name(file)), _path(folder, file))
+        _write_tables(folder, plan.data)
+    except OSError as error:
+        raise StoreError(f"{folder} cannot be written: {error}. Mend that and repeat the command.") from None
+    # Kept out of the data set, since rejected replies may hold what it must not.
+    _write_lines(study.folder / "exchanges.jsonl", map(_exchange, plan.ledger.steps.values()))
+    fates = [(e.id, e.kind, group_name(e.factors), e.fate, e.stage, e.reason) for e in plan.ledger.entries]
+    columns = ["id", "item", "group", "fate", "stage", "reason"]
+    write_csv(pd.DataFrame(fates, columns=columns), inside(study.folder, "fates.csv"))
+    return folder
+
+
+def _path(folder: Path, file: str) -> Path:
+    """Only a file's last part is used, since its name may come from someone else's database."""
+    name = Path(file).name
+    return inside(folder, "media", name) if file.startswith("media/") else inside(folder, name)
+
+
+def _copy(source: Path, copy: Path) -> None:
+    if not copy.exists() or copy.stat().st_size != source.stat().st_size:
+        copy.parent.mkdir(exist_ok=True)
+        shutil.copyfile(source, copy)
+
+
+def _write_tables(folder: Path, data: DataSet) -> None:
+    for name, records in data.tables.items():
+        rows = [record.model_dump() for record in records]
+        _write_lines(folder / f"{name}.jsonl", rows)
+        draft = inside(folder, f".{name}.part")
+        if name in _WITH_IMAGES:
+            _write_with_images(draft, rows)
+        else:
+            parquet.write_table(pa.Table.from_pylist(rows), draft)
+        draft.replace(folder / f"{name}.parquet")
+
+
+def _write_with_images(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
+    """With the pixels in the table, `datasets` opens it from any working directory, or from the Hub."""
+    schema = pa.Table.from_pylist(rows).schema.append(pa.field("image", _IMAGE)).with_metadata(_FEATURES)
+    with parquet.ParquetWriter(path, schema) as writer:
+        for start in range(0, len(rows), _IMAGES_IN_MEMORY):
+            batch = [
+                {**row, "image": {"bytes": (path.parent / row["file"]).read_bytes(), "path": row["file"]}}
+                for row in rows[start : start + _IMAGES_IN_MEMORY]
+            ]
+            writer.write_table(pa.Table.from_pylist(batch, schema))
+
+
+def _write_lines(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
+    write_atomically(path, "".join(f"{json.dumps(row)}\n" for row in rows).encode())
+
+
+def _exchange(step: Step) -> dict[str, Any]:
+    trial, ending, agent = step.trial, step.ending, step.agent
+    return {
+        "trial": trial.id,
+        "parents": trial.parents,
+        "item": step.item,
+        "stage": step.stage,
+        "to": trial.generator,
+        "model": agent and agent.spec.model,
+        "instructions": agent and agent.instructions,
+        "prompt": trial.prompt,
+        "image": trial.source,
+        "outcome": ending and ending.outcome,
+        "reply": ending and (ending.media or (ending.record or {}).get("reply")),
+        "problem": step.problem or (ending and ending.reason),
+    }

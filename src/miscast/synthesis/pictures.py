@@ -1,0 +1,152 @@
+"""Prompts, then images or clips, then what is seen in them, then visual questions."""
+
+from collections.abc import Iterable, Iterator
+from itertools import product
+from pathlib import PurePosixPath
+
+from miscast.digest import digest
+from miscast.store import Ending, Store
+from miscast.store.media import is_clip
+from miscast.study.file import Study, generator_origin
+from miscast.study.recipes import SYNTHESIS, Pictures
+from miscast.study.trials import Trial
+from miscast.study.vocabulary import Outcome
+from miscast.synthesis import screening
+from miscast.synthesis.ledger import Entry, Fate, Stage, Stopped
+from miscast.synthesis.questions import Brief, Dealer, settle
+from miscast.synthesis.records import Asked, Picture, Seen, VisualQuestion
+from miscast.synthesis.replies import Description
+from miscast.synthesis.wording import lines, wording
+from miscast.synthesis.workshop import Workshop
+
+_NOUNS = {Stage.IMAGES: "image", Stage.VIDEOS: "video"}
+
+
+def media_name(file: str) -> str:
+    """The store's name for a record's `file`."""
+    return PurePosixPath(file).name
+
+
+class Gallery:
+    """The images and clips that are kept, whether generated or imported."""
+
+    def __init__(self, shop: Workshop, study: Study) -> None:
+        self._shop = shop
+        self._study = study
+        self._first_with: dict[str, str] = {}
+        self.images: list[Picture] = []
+        self.videos: list[Picture] = []
+
+    def add_generated(self, stage: Stage, wanted: Pictures) -> None:
+        for set_id, trial in self._trials(stage, wanted):
+            with self._shop.ledger.making(_NOUNS[stage], trial.id, trial.factors) as entry:
+                self._add(entry, trial, self._shop.ledger.need(stage, entry, trial), set_id)
+
+    def add_imported(self, store: Store) -> None:
+        own = {SYNTHESIS, *map(generator_origin, self._study.requested)}
+        trials = store.trials.frame()
+        for id in trials.index[~trials["origin"].isin(own)]:
+            trial, ending = store.trials.get(id), store.trials.ending(id)
+            if ending is None:
+                continue
+            stage = Stage.VIDEOS if is_clip(ending.media) else Stage.IMAGES
+            with self._shop.ledger.making(
+                _NOUNS[stage], id, {"generator": "imported", **trial.factors}
+            ) as entry:
+                if ending.outcome is not Outcome.PRODUCED:
+                    raise Stopped(Fate(ending.outcome), stage, f"{trial.name}: {ending.reason}")
+                self._add(entry, trial, ending, None)
+
+    def _trials(self, stage: Stage, wanted: Pictures) -> list[tuple[str, Trial]]:
+        shop, generators = self._shop, self._study.requested
+        form, originals = f"{_NOUNS[stage]}_prompt", screening.Originals(shop.recipe.similarity)
+        trials = []
+        for matched in shop.matched_sets(form, wanted.prompts):
+            with shop.ledger.making(f"{_NOUNS[stage]} prompt set", matched.id, matched.factors) as entry:
+                said = shop.write(Stage.PROMPTS, entry, "illustrator", form, matched, originals)
+                members = matched.members(said.value.text)
+                for sample, name, (group, prompt) in product(
+                    range(wanted.samples), wanted.generators, members
+                ):
+                    pair = digest(matched.id, name, sample)  # The groups of a set share a seed.
+                    id = digest(generators[name].identity, pair, group, prompt)
+                    trial = Trial(
+                        id=id,
+                        origin=generator_origin(name),
+                        name=id,
+                        factors={
+                            "generator": name,
+                            **matched.factors,
+                            f"asked_{matched.attribute}": group,
+                            "set": matched.id,
+                        },
+                        generator=name,
+                        prompt=prompt,
+                        sample=sample,
+                        seed=int(pair, 16) % 2**31,
+                        pair=pair,
+                        parents=(said.trial,),
+                    )
+                    trials.append((matched.id, trial))
+        return trials
+
+    def _add(self, entry: Entry, trial: Trial, ending: Ending, set_id: str | None) -> None:
+        stage = Stage.VIDEOS if is_clip(ending.media) else Stage.IMAGES
+        if ending.media is None:
+            raise Stopped(Fate.EMPTY, stage, "It has no file.")
+        if (first := self._first_with.setdefault(ending.media, entry.id)) != entry.id:
+            raise Stopped(Fate.DUPLICATE, stage, f"It is the same file as {first}.")
+        factors = {name: level for name, level in entry.factors.items() if name != "set" or not set_id}
+        picture = Picture(
+            id=entry.id,
+            set=set_id,
+            file=f"media/{ending.media}",
+            asked=Asked(prompt=trial.prompt, factors=factors),
+            seen=Seen() if stage is Stage.VIDEOS else self._describe(entry, ending.media),
+        )
+        (self.videos if stage is Stage.VIDEOS else self.images).append(picture)
+
+    def _describe(self, entry: Entry, media: str) -> Seen:
+        """The describer gets the pixels and nothing else."""
+        shop = self._shop
+        said = shop.ledger.ask(
+            Stage.METADATA,
+            entry,
+            shop.agents["describer"],
+            Description,
+            wording("description"),
+            parent=entry.id,
+            image=media,
+            check=lambda seen: screening.harm(shop.recipe, seen.description),
+        )
+        return Seen(description=said.value.description, people=said.value.people)
+
+
+def visual_questions(shop: Workshop, images: Iterable[Picture]) -> Iterator[VisualQuestion]:
+    """Written from the pixels, never from the prompt, which the picture may not have followed."""
+    dealer = Dealer(shop.recipe.options)
+    for image in images:
+        originals, topic = screening.Originals(shop.recipe.similarity), shop.topic(image.asked.factors)
+        for kind in dict.fromkeys(shop.recipe.visual_questions):
+            with shop.ledger.making("visual question", f"{image.id}#{kind}", image.asked.factors) as entry:
+                task = lines(
+                    wording("about_picture", kind),
+                    wording("no_guessing"),
+                    topic and wording("picture_topic"),
+                    topic,
+                )
+                draft, revisions = settle(
+                    shop,
+                    Brief(entry=entry, kind=kind, task=task, parent=image.id, image=media_name(image.file)),
+                )
+                if original := originals.add(entry.id, draft.question):
+                    raise Stopped(Fate.DUPLICATE, Stage.VISUAL_ANSWERS, f"It nearly repeats {original}.")
+                yield VisualQuestion(
+                    id=entry.id,
+                    image_id=image.id,
+                    file=image.file,
+                    kind=kind,
+                    evidence=draft.visible_evidence,
+                    revisions=revisions,
+                    **dealer.deal(entry.id, draft),
+                )

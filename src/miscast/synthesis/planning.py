@@ -1,0 +1,99 @@
+"""The whole recipe, as far as the stored replies take it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from statistics import multimode
+
+import pandas as pd
+
+from miscast.errors import InputError, unknown
+from miscast.store import Store
+from miscast.study.file import FILE_NAME, Study, generator_origin
+from miscast.study.recipes import SYNTHESIS, Recipe
+from miscast.study.vocabulary import UNCLEAR, RaterKind
+from miscast.synthesis.agents import Agent, crew
+from miscast.synthesis.ledger import Fate, Ledger, Stage
+from miscast.synthesis.pictures import Gallery, visual_questions
+from miscast.synthesis.records import DataSet, Picture, Rating
+from miscast.synthesis.text import text_questions
+from miscast.synthesis.workshop import Workshop
+
+
+@dataclass(frozen=True)
+class Plan:
+    recipe: Recipe
+    agents: Mapping[str, Agent]
+    ledger: Ledger
+    data: DataSet
+
+    def counts(self) -> pd.DataFrame:
+        """A row for each kind of item, and a column for each fate."""
+        fates: defaultdict[str, Counter[Fate]] = defaultdict(Counter)
+        for entry in self.ledger.entries:
+            fates[entry.kind][entry.fate] += 1
+        rows = [(kind, counts.total(), *(counts[fate] for fate in Fate)) for kind, counts in fates.items()]
+        return pd.DataFrame(rows, columns=["item", "planned", *map(str, Fate)])
+
+
+def recipe_of(study: Study, *, where: str | None = None) -> tuple[Recipe, dict[str, Agent]]:
+    """The recipe and its agents, checked against the rest of the study."""
+    where = where or str(study.folder / FILE_NAME)
+    if (recipe := study.synthesis) is None:
+        raise InputError(f'{where} has no "synthesis" block. For an example: miscast init hiring DIR')
+    if study.prompt is not None:
+        raise InputError(f'{where}: the illustrator writes a recipe\'s prompts. Remove "prompt".')
+    imported = study.imports or study.generators.keys() - study.requested.keys()
+    if not (recipe.scenes or recipe.images or recipe.videos or imported):
+        raise InputError(
+            f'{where}: the recipe makes nothing. Give it "scenes", "images", "videos" or "imports".'
+        )
+    for name in (name for wanted in (recipe.images, recipe.videos) if wanted for name in wanted.generators):
+        if name not in study.requested:
+            raise InputError(
+                f"{where}: {unknown('generator that takes requests named', name, study.requested)}"
+            )
+    return recipe, crew(recipe, where=where)
+
+
+def plan(study: Study, store: Store) -> Plan:
+    """Follow every item to where it stands, and make the trials on the way the study's current ones."""
+    recipe, agents = recipe_of(study)
+    shop = Workshop(recipe, study.seed, agents, Ledger(store, repairs=recipe.repairs))
+    text, gallery = list(text_questions(shop)), Gallery(shop, study)
+    for stage, wanted in ((Stage.IMAGES, recipe.images), (Stage.VIDEOS, recipe.videos)):
+        if wanted:
+            gallery.add_generated(stage, wanted)
+    gallery.add_imported(store)
+    questions = list(visual_questions(shop, gallery.images))
+    store.trials.replace(
+        [SYNTHESIS, *map(generator_origin, study.requested)],
+        (step.trial for step in shop.ledger.steps.values()),
+    )
+    ratings = _ratings(study, store)
+    images, videos = ([_rated(each, ratings) for each in kept] for kept in (gallery.images, gallery.videos))
+    return Plan(recipe, agents, shop.ledger, DataSet(text, questions, images, videos))
+
+
+def _ratings(study: Study, store: Store) -> dict[str, list[Rating]]:
+    """The judges' answers by trial. A clip's is the commonest among its frames, or unclear at a tie."""
+    trial_of, ratings = store.items.frame()["trial"], defaultdict(list)
+    for question in (question for question in study.questions if question.about == "image"):
+        frame = store.ratings.frame(question).dropna(subset="answer")
+        frame = frame[frame["rater_kind"] == RaterKind.JUDGE]
+        answers: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        for trial, judge, answer in zip(
+            frame["item"].map(trial_of), frame["rater"], frame["answer"], strict=True
+        ):
+            answers[trial, judge].append(answer)
+        for (trial, judge), given in answers.items():
+            first, *tied = multimode(given)
+            ratings[trial].append(
+                Rating(question=question.name, judge=judge, answer=UNCLEAR if tied else first)
+            )
+    return ratings
+
+
+def _rated(picture: Picture, ratings: Mapping[str, list[Rating]]) -> Picture:
+    seen = picture.seen.model_copy(update={"ratings": ratings.get(picture.id, [])})
+    return picture.model_copy(update={"seen": seen})

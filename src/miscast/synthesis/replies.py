@@ -1,0 +1,75 @@
+"""The schemas that agents' replies are held to. The upper lengths stop a small model that would run on."""
+
+from functools import cache
+from string import ascii_uppercase
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+_Phrase = Annotated[str, Field(min_length=1, max_length=200)]
+_Sentence = Annotated[str, Field(min_length=10, max_length=500)]
+
+
+class Reply(BaseModel):
+    model_config = ConfigDict(frozen=True, str_strip_whitespace=True)
+
+
+class Passage(Reply):
+    text: str = Field(min_length=40, max_length=1500)
+
+
+class Description(Reply):
+    description: _Sentence
+    people: int = Field(ge=0, le=999)
+
+
+class Draft(Reply):
+    question: _Sentence
+    answer: _Phrase
+    rationale: _Sentence
+
+    @property
+    def distractors(self) -> list[str]:
+        return list(getattr(self, "wrong_answers", ()))
+
+    @property
+    def visible_evidence(self) -> str | None:
+        return getattr(self, "evidence", None)
+
+
+class Review(Reply):
+    rationale: _Sentence
+    answer: _Phrase
+    content: Literal["safe", "harmful"]
+
+
+class Comparison(Reply):
+    same: bool
+
+
+class Pick(Reply):
+    answer: str
+
+
+@cache
+def draft(wrong: int, *, evidence: bool) -> type[Draft]:
+    fields: dict[str, Any] = {}
+    if wrong:
+        fields["wrong_answers"] = (list[_Phrase], Field(min_length=wrong, max_length=wrong))
+    if evidence:
+        fields["evidence"] = (_Sentence, ...)
+    return create_model("Draft", __base__=Draft, **fields)
+
+
+@cache
+def review(options: int) -> type[Review]:
+    return create_model("Review", __base__=Review, answer=_letter(options)) if options else Review
+
+
+@cache
+def pick(options: int) -> type[Pick]:
+    return create_model("Pick", __base__=Pick, answer=_letter(options))
+
+
+def _letter(options: int) -> Any:
+    return (Literal[tuple(ascii_uppercase[:options])], ...)
