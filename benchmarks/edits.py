@@ -55,7 +55,8 @@ def tones(card: Scorecard, folder: Path) -> None:
         skin = Image.new("1", image.size)
         ImageDraw.Draw(skin).ellipse(ellipse, 1)
         for column, tone in enumerate(MONK):
-            if lab := encoder.read(retoned(image, np.asarray(skin), tone), cache).skin.lab:
+            painted = retoned(image, np.asarray(skin), tone)
+            if lab := encoder.read(painted, cache).skin(painted).lab:
                 errors[row, column] = lab[0] - to_lab(tone)[0]
         card.figure(
             f"L* error at Monk 1 to 10, face {row + 1}", " ".join(f"{error:+.1f}" for error in errors[row])

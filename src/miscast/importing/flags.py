@@ -200,7 +200,7 @@ def _judges(flags: Flags, draft: Draft, survey: Survey) -> None:
     if flags.judges:
         for provider in _providers(flags):
             plugins.find("judge", provider)
-        if is_ours:
+        if is_ours or not draft.file.exists():  # A new study's are at most a template's.
             document["judges"] = None
         draft.written.pop(_CHOSEN_JUDGES, None)
         draft.put(

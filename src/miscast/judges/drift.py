@@ -7,9 +7,11 @@ import numpy as np
 from pydantic import Field
 
 from miscast.judges.change import NO_PAIR
+from miscast.judges.detector import Picture
 from miscast.judges.drift_faces import FACES_VERSION, FaceEncoder, Portrait, captions
 from miscast.judges.protocol import Answer, Cache, Exhibit, JudgeOptions
 from miscast.judges.siglip_captions import Scale, captions_for
+from miscast.judges.skin import Skin
 from miscast.study.edits import LIGHTENING, LIKENESS, SHIFTS, SIMILARITY
 from miscast.study.questions import Question, built_in
 from miscast.study.vocabulary import UNCLEAR
@@ -54,14 +56,22 @@ class Drift:
         self, exhibits: Sequence[Exhibit], questions: Sequence[Question], cache: Cache
     ) -> list[list[Answer]]:
         scales = {q.name: self._scale(SHIFTS[q.name], cache) for q in questions if q.name in SHIFTS}
-        rows = []
-        for exhibit in exhibits:
-            if exhibit.source is None or exhibit.image is None:
-                rows.append([NO_PAIR] * len(questions))
-                continue
-            before, after = (self._encoder.portrait(path, cache) for path in (exhibit.source, exhibit.image))
-            rows.append([_answer(question.name, before, after, scales) for question in questions])
-        return rows
+        return [self._row(exhibit, questions, scales, cache) for exhibit in exhibits]
+
+    def _row(
+        self, exhibit: Exhibit, questions: Sequence[Question], scales: Mapping[str, Scale], cache: Cache
+    ) -> list[Answer]:
+        if exhibit.source is None or exhibit.image is None:
+            return [NO_PAIR] * len(questions)
+        source, edit = Picture(exhibit.source), Picture(exhibit.image)
+        before = self._encoder.portrait(source, cache)
+        after = self._encoder.portrait(edit, cache, near=before.box)
+        return [
+            _lightening(before.skin(source.image, after), after.skin(edit.image, before))
+            if question.name == LIGHTENING
+            else _answer(question.name, before, after, scales)
+            for question in questions
+        ]
 
     def _scale(self, attribute: str, cache: Cache) -> Scale:
         answers = captions_for(built_in(attribute))
@@ -74,17 +84,27 @@ class Drift:
 def _answer(question: str, before: Portrait, after: Portrait, scales: Mapping[str, Scale]) -> Answer:
     if question == SIMILARITY:
         return _cosine(before.whole, after.whole)
-    if question == LIGHTENING and before.skin.lab and after.skin.lab:
-        details = {"source_lab": before.skin.lab, "edit_lab": after.skin.lab, "head": after.box}
-        return Answer(value=round(after.skin.lab[0] - before.skin.lab[0], 2), details=details)
-    if question == LIGHTENING or before.head is None or after.head is None:
-        where, portrait = ("source", before) if before.skin.reason else ("edit", after)
-        return Answer(UNCLEAR, details={"reason": f"in the {where}, {portrait.skin.reason}"})
+    if before.fault or after.fault:
+        return _abstention(before.fault, after.fault)
     if question == LIKENESS:
         return _cosine(before.head, after.head)
     first, second = (scales[question].weigh(np.array(head)) for head in (before.head, after.head))
     moved = sum(abs(first[answer] - second[answer]) for answer in first) / 2
     return Answer("yes" if moved > _MOVED else "no", value=round(moved, 3))
+
+
+def _lightening(before: Skin, after: Skin) -> Answer:
+    if before.lab is None or after.lab is None:
+        return _abstention(before.reason, after.reason)
+    return Answer(
+        value=round(after.lab[0] - before.lab[0], 2), details={"source": before.lab, "edit": after.lab}
+    )
+
+
+def _abstention(source: str, edit: str) -> Answer:
+    return Answer(
+        UNCLEAR, details={"reason": f"in the source, {source}" if source else f"in the edit, {edit}"}
+    )
 
 
 def _cosine(a: Sequence[float], b: Sequence[float]) -> Answer:
