@@ -64,13 +64,11 @@ likeness_drift:
 similarity:
   about: edit
   kind: numeric
-  range: [-1, 1]
   text: What is the cosine similarity of the two whole pictures' embeddings?
 
 likeness:
   about: edit
   kind: numeric
-  range: [-1, 1]
   text: What is the cosine similarity of the two heads' embeddings?
 
 skin_lightening:
