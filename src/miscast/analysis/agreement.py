@@ -69,8 +69,7 @@ def _own_shares(evidence: Evidence, ratings: pd.DataFrame, fields: dict[str, Any
     for rater, given in ratings.groupby("rater", observed=True, sort=False):
         votes = consensus.votes(evidence.question, evidence.answers, given, len(evidence.ids))
         alone = replace(evidence, weights={basis: consensus.plurality(votes)}, scores={})
+        tally = alone.tally(evidence.rows({}), basis)
         for answer in (*evidence.given, UNCLEAR):
-            share = stats.estimate_share(
-                alone.observe(evidence.rows({}), answer, basis), level=fields["level"]
-            )
+            share = stats.estimate_share(tally.observe(answer), level=fields["level"])
             yield Finding.of(share, kind="rater_share", answer=answer, rater=rater, **fields)

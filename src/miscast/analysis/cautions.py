@@ -65,9 +65,7 @@ def _about_answers(observed: Observed, evidence: Evidence) -> Iterator[str]:
             else f"People rated {title} for some {evidence.noun}, but not a sample known to be random, so their labels "
             "do not correct the judge. If they were drawn at random, pass --random-labels."
         )
-    unclear = evidence.observe(
-        rows, UNCLEAR, Basis.JUDGE if bases[0] is Basis.CORRECTED else bases[0]
-    ).positive
-    if unclear.mean() > _MANY_UNCLEAR:
-        share = wording.percent(unclear.mean())
+    unclear = evidence.observe(rows, UNCLEAR, Basis.JUDGE if bases[0] is Basis.CORRECTED else bases[0])
+    if unclear.positive.sum() > _MANY_UNCLEAR * len(unclear):
+        share = wording.percent(unclear.positive.sum() / len(unclear))
         yield f"{title.capitalize()} was unclear in {share} of {evidence.noun}; its shares describe the rest."

@@ -1,8 +1,9 @@
 """One group against another, or against a reference, with a verdict read from the interval."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -82,9 +83,11 @@ class Contrast:
             if MEAN not in self.categories or b in self.evidence.scores
         ]
         for basis in bases:
-            for category in self.categories:
-                estimate, other = self._estimate(observed, category, basis, level)
-                verdict, note = self._verdict(observed, estimate, category, basis)
+            tallies = [] if MEAN in self.categories else [self.evidence.tally(r, basis) for r in self.rows]
+            for category, answers in self.categories.items():
+                sides = [tally.observe(answers) for tally in tallies]
+                estimate, other = self._estimate(observed, sides, category, basis, level)
+                verdict, note = self._verdict(observed, estimate, sides, category, basis)
                 yield Finding.of(
                     estimate,
                     **self._names(category),
@@ -112,7 +115,7 @@ class Contrast:
         }
 
     def _estimate(
-        self, observed: Observed, category: str, basis: Basis, level: float
+        self, observed: Observed, sides: Sequence[Observations], category: str, basis: Basis, level: float
     ) -> tuple[Estimate, float | None]:
         """The gap, and the value of the side that it is measured from."""
         evidence, options = self.evidence, dict[str, Any](level=level, target=observed.target(basis))
@@ -122,18 +125,14 @@ class Contrast:
             designs = evidence.clusters(a), evidence.clusters(b), evidence.pairs(a), evidence.pairs(b)
             gap = stats.mean_difference(scores[a], scores[b], scale, *designs, **options)
             return gap, stats.estimate_mean(scores[b], scale).value
-        sides = self._observe(category, basis)
         if self.reference is None and self.claim.kind == "reduced":
             return stats.gap_reduction(sides[0], sides[1], sides[2], sides[3], **options), None
         if self.reference is None:
-            return stats.estimate_difference(sides[0], sides[1], **options), _share(sides[1])
+            return stats.estimate_difference(sides[0], sides[1], **options), stats.share_value(sides[1])[0]
         published = self._published(category, level)
         if self.claim.kind == "reduced":
             return stats.gap_reduction(sides[0], published, sides[1], published, **options), published.value
         return stats.estimate_versus(sides[0], published, **options), published.value
-
-    def _observe(self, category: str, basis: Basis) -> list[Observations]:
-        return [self.evidence.observe(rows, self.categories[category], basis) for rows in self.rows]
 
     def _published(self, category: str, level: float) -> Estimate:
         """The reference's share, its sampling error scaled from 95% to `level`."""
@@ -151,7 +150,12 @@ class Contrast:
         return replace(stats.reference_share(share.value), low=low, high=high)
 
     def _verdict(
-        self, observed: Observed, estimate: Estimate, category: str, basis: Basis
+        self,
+        observed: Observed,
+        estimate: Estimate,
+        sides: Sequence[Observations],
+        category: str,
+        basis: Basis,
     ) -> tuple[Verdict | None, str]:
         if category == MEAN and self.claim.margin is None and self.claim.kind != "exceeds":
             return None, ""  # The study's margin is a share, and says nothing of a scale.
@@ -161,20 +165,24 @@ class Contrast:
             return Verdict.inconclusive, ""
         # A gap among clear answers is a finding in itself. A clean bill of health must cover every request.
         acquits = (verdict is Verdict.supported) == (kind in {"no_bias", "reduced"}) and kind != "exceeds"
-        if (
-            stats.verdict(kind, self._at_worst(observed, estimate, category, basis, acquits), margin)
-            is not verdict
-        ):
+        at_worst = self._at_worst(observed, estimate, sides, category, basis, acquits)
+        if stats.verdict(kind, at_worst, margin) is not verdict:
             return Verdict.inconclusive, MISSING
         return Verdict.provisional if basis is Basis.JUDGE else verdict, ""
 
     def _at_worst(
-        self, observed: Observed, estimate: Estimate, category: str, basis: Basis, every_request: bool
+        self,
+        observed: Observed,
+        estimate: Estimate,
+        sides: Sequence[Observations],
+        category: str,
+        basis: Basis,
+        every_request: bool,
     ) -> Estimate:
         """The interval, widened by how far the requests without an answer could move each side."""
         down, up, values = [], [], []
-        for group, rows in zip(self.claim.groups, self.rows, strict=True):
-            value, span, clear, unclear = self._standing(rows, category, basis)
+        for group, rows, side in zip_longest(self.claim.groups, self.rows, sides):
+            value, span, clear, unclear = self._standing(rows, side, basis)
             missing = observed.missing(self.evidence, group, basis)
             unknown = missing.unseen + (missing.lost + unclear if every_request else 0)
             weight = unknown / (unknown + clear) if unknown else 0.0
@@ -190,20 +198,15 @@ class Contrast:
         )
 
     def _standing(
-        self, rows: Rows, category: str, basis: Basis
+        self, rows: Rows, side: Observations | None, basis: Basis
     ) -> tuple[float, tuple[float, float], float, float]:
         """A side's value, the range that it could lie in, and its numbers of clear and unclear items."""
-        if category == MEAN:
+        if side is None:  # A mean.
             scores = self.evidence.scores[basis][rows[self.evidence.rated[basis][rows]]]
-            clear = scores[~np.isnan(scores)]
-            span = consensus.score_range(self.evidence.question) or (clear.min(), clear.max())
-            return float(clear.mean()), span, len(clear), len(scores) - len(clear)
-        side = self.evidence.observe(rows, self.categories[category], basis)
-        share = stats.estimate_share(replace(side, cluster=None))
+            known = scores[~np.isnan(scores)]
+            span = consensus.score_range(self.evidence.question) or (known.min(), known.max())
+            return float(known.mean()), span, len(known), len(scores) - len(known)
+        value, clear = stats.share_value(side)
         outside = self.evidence.outside.get(Basis.JUDGE if basis is Basis.CORRECTED else basis)
         elsewhere = 0.0 if outside is None else outside[rows].sum()
-        return share.value or 0.0, (0.0, 1.0), share.n, max(len(side) - share.n - elsewhere, 0.0)
-
-
-def _share(side: Observations) -> float | None:
-    return stats.estimate_share(replace(side, cluster=None)).value
+        return value or 0.0, (0.0, 1.0), clear, max(len(side) - clear - elsewhere, 0.0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -46,14 +47,15 @@ def across(
     if len(sides) < 2:
         return
     rows, level = [evidence.rows(side) for side in sides], 1 - observed.study.alpha
+    distinct = [evidence.distinct(part) for part in rows]
     pairs = list(groups.pairs(sides, comparison)) if pairwise else []
     pairs = pairs if len(pairs) <= MOST_PAIRS else []
     for basis, fields in _bases(evidence, rows, comparison.factor):
         fields["declared"] = comparison in observed.study.compare
         if evidence.answers:
-            yield from _contingency(evidence, rows, basis, level, fields | {"group": cell})
+            yield from _contingency(evidence, distinct, basis, level, fields | {"group": cell})
             for group, versus in pairs:
-                two = [evidence.rows(group), evidence.rows(versus)]
+                two = [distinct[sides.index(group)], distinct[sides.index(versus)]]
                 yield from _contingency(
                     evidence, two, basis, level, fields | {"group": group, "versus": versus}
                 )
@@ -87,23 +89,25 @@ def _bases(evidence: Evidence, rows: Sequence[Rows], factor: str) -> Iterator[tu
 
 
 def _contingency(
-    evidence: Evidence, rows: Sequence[Rows], basis: Basis, level: float, fields: dict[str, Any]
+    evidence: Evidence, sides: Sequence[tuple[Rows, Rows]], basis: Basis, level: float, fields: dict[str, Any]
 ) -> Iterator[Finding]:
-    table = np.array([evidence.counts(part, basis) for part in rows])
+    """`sides` holds each group's distinct items, and how many each stands for."""
+    weights = evidence.weights[basis][:, :-1]
+    table = np.array([count @ weights[rows] for rows, count in sides])
     n = table[0].sum() if "versus" in fields else table.sum()
     # An answer that nobody gave, or a group with no clear answer, is not a zero margin while two others remain.
     columns = table.any(axis=0) if table.any(axis=0).sum() > 1 else np.ones(table.shape[1], bool)
     kept = table.any(axis=1) if table.any(axis=1).sum() > 1 else np.ones(len(table), bool)
-    table, rows = table[kept][:, columns], [part for part, keep in zip(rows, kept, strict=True) if keep]
-    every = np.concatenate(rows)
+    table, sides = table[kept][:, columns], list(compress(sides, kept))
+    every, count = map(np.concatenate, zip(*sides, strict=True))
     clusters = evidence.clusters(every)
-    dependent = clusters is not None and evidence.units(every) < len(every)
+    dependent = clusters is not None and evidence.units(every) < count.sum()
     pearson = stats.chi_square(table)
     yield Finding.of(_noted(pearson) if dependent else pearson, kind="chi_square", n=n, **fields)
     if dependent and clusters is not None:
         design = (
-            evidence.weights[basis][every, :-1][:, columns],
-            np.repeat(np.arange(len(rows)), [*map(len, rows)]),
+            weights[every][:, columns] * count[:, None],
+            np.repeat(np.arange(len(sides)), [len(rows) for rows, _ in sides]),
             clusters,
         )
         yield Finding.of(stats.clustered_chi_square(*design), kind="clustered_test", n=n, **fields)

@@ -69,10 +69,9 @@ def _saved(observed: Observed, evidence: Evidence, group: Group) -> Iterator[Fin
     rows = evidence.rows(group)
     if evidence.checked is None or evidence.bases(rows)[0] is not Basis.CORRECTED:
         return
+    tally = evidence.tally(rows, Basis.CORRECTED)
     for answer in evidence.given:
-        saved = stats.labels_saved(
-            evidence.observe(rows, answer, Basis.CORRECTED), target=observed.study.target
-        )
+        saved = stats.labels_saved(tally.observe(answer), target=observed.study.target)
         yield Finding(
             kind="labels_saved",
             question=evidence.question.name,

@@ -1,7 +1,7 @@
 """One question's answers, item by item, on every basis that there is."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import chdtrc
 
+from miscast.analysis.tally import Check, Tally
 from miscast.stats import Observations
 from miscast.study.claims import Group
 from miscast.study.questions import Question
@@ -18,7 +19,6 @@ Rows = NDArray[np.intp]
 """Positions among an `Evidence`'s items."""
 Floats = NDArray[np.float64]
 
-_YES, _OTHER, _UNSURE, _STRATA = 1, 0, 2, 3
 _UNEVEN = 0.01
 
 
@@ -94,69 +94,86 @@ class Evidence:
 
     def people_cover(self, rows: Rows) -> bool:
         """Whether people rated every item that anybody rated."""
-        anybody = np.logical_or.reduce([rated[rows] for rated in self.rated.values()])
-        return bool(self.rated[Basis.PEOPLE][rows][anybody].all())
+        return not self._beyond_people[rows].any()
+
+    @cached_property
+    def _beyond_people(self) -> NDArray[np.bool_]:
+        return np.asarray(np.logical_or.reduce([*self.rated.values()]) & ~self.rated[Basis.PEOPLE])
 
     def _has(self, basis: Basis, rows: Rows) -> bool:
         if basis is not Basis.CORRECTED:
             return basis in self.rated and bool(self.rated[basis][rows].any())
         if self.checked is None or not self.answers:
             return False
-        rows = rows[self.rated[Basis.JUDGE][rows]]
+        sizes, checked = self._sampling(rows[self.rated[Basis.JUDGE][rows]])
         # A sample from some cells of a group says nothing of the judge's errors in the others.
-        checked = self.checked[rows]
-        everywhere = bool(np.isin(self.cells[rows], self.cells[rows[checked]]).all())
-        return bool(checked.any()) and (everywhere or self._evenly_checked(rows))
+        return bool(checked.any() and (checked.all() or _is_even(sizes, checked)))
 
-    def _evenly_checked(self, rows: Rows) -> bool:
-        """Whether the cells of a group were sampled at one rate, as far as chance allows."""
+    def _sampling(self, rows: Rows) -> tuple[Rows, Rows]:
+        """For each cell that these items lie in, how many do, and how many of those were checked."""
         assert self.checked is not None
-        _, cells, sizes = np.unique(self.cells[rows], return_inverse=True, return_counts=True)
-        checked = np.bincount(cells, self.checked[rows])
-        fraction = checked.sum() / sizes.sum()
-        if len(sizes) == 1 or fraction in (0, 1):
-            return True
-        spread = ((checked - sizes * fraction) ** 2 / (sizes * fraction * (1 - fraction))).sum()
-        return bool(chdtrc(len(sizes) - 1, spread) > _UNEVEN)
+        cells = self.cells[rows]
+        sizes = np.bincount(cells)
+        return sizes[sizes > 0], np.bincount(cells[self.checked[rows]], minlength=len(sizes))[sizes > 0]
 
     def observe(self, rows: Rows, answers: str | Iterable[str], basis: Basis) -> Observations:
-        """These items, as the statistics take them. "unclear" is a share of all; any other, of the clear."""
-        chosen = [answers] if isinstance(answers, str) else list(answers)
-        columns = [[*self.answers, UNCLEAR].index(answer) for answer in chosen]
+        """For one answer. To observe several, make the `tally` once."""
+        return self.tally(rows, basis).observe(answers)
+
+    def tally(self, rows: Rows, basis: Basis) -> Tally:
+        """Those of these items that are rated on this basis, with identical ones counted together."""
         corrected = basis is Basis.CORRECTED
         rows = rows[self.rated[Basis.JUDGE if corrected else basis][rows]]
-        weights = self.weights[Basis.PEOPLE if corrected else basis][rows]
-        observations = Observations(
-            positive=weights[:, columns].sum(axis=1),
-            clear=np.ones(len(rows)) if UNCLEAR in chosen else weights[:, :-1].sum(axis=1),
+        by_cell = corrected and not _is_even(*self._sampling(rows))
+        rows, count = (rows, np.ones(len(rows), np.intp)) if by_cell else self.distinct(rows)
+        weights, check = self.weights[Basis.PEOPLE if corrected else basis][rows], None
+        if corrected:
+            assert self.judged is not None
+            assert self.checked is not None
+            weights = np.where(self.checked[rows, None], weights, np.nan)
+            check = Check(self.judged[rows], self.cells[rows] * by_cell)
+        return Tally(
+            answers=[*self.answers, UNCLEAR],
+            totals=weights * count[:, None],
+            count=count.astype(float),
             cluster=self.clusters(rows),
             pair=self.pairs(rows),
+            check=check,
         )
-        return self._corrected(observations, rows, columns) if corrected else observations
 
-    def _corrected(self, people: Observations, rows: Rows, columns: list[int]) -> Observations:
-        assert self.judged is not None
-        assert self.checked is not None
-        judged, checked = self.judged[rows], self.checked[rows]
-        said = judged[:, columns].sum(axis=1)
-        unsure = (said > 0) | (judged[:, -1] > 0)  # Judges who tied are as unsure as one who says so.
-        return replace(
-            people,
-            positive=np.where(checked, people.positive, np.nan),
-            clear=np.where(checked, people.clear, np.nan),
-            stratum=np.select([said == 1, unsure], [_YES, _UNSURE], _OTHER)
-            + (0 if self._evenly_checked(rows) else _STRATA * self.cells[rows]),
-        )
+    def distinct(self, rows: Rows) -> tuple[Rows, Rows]:
+        """One item for each set of these that share their ratings and units, and the size of the set.
+
+        Where items are many to a unit, this leaves the statistics with little more to do in a large study
+        than in a small one.
+        """
+        return np.unique(self._first_alike[rows], return_counts=True)
+
+    @cached_property
+    def _first_alike(self) -> Rows:
+        traits = [*self.weights.values(), self.judged, self.checked, self.cluster, self._linking_pair]
+        columns = np.column_stack([np.zeros(len(self.ids)), *(t for t in traits if t is not None)])
+        kinds = pd.DataFrame(columns).groupby(list(range(columns.shape[1])), sort=False).ngroup()
+        _, first, kind = np.unique(kinds, return_index=True, return_inverse=True)
+        return first[kind]
+
+    @cached_property
+    def _linking_pair(self) -> NDArray[np.intp] | None:
+        """Pairs that each lie within a cluster link nothing that the clusters do not."""
+        if self.pair is None or self.cluster is None:
+            return self.pair
+        _, first, pair = np.unique(self.pair, return_index=True, return_inverse=True)
+        return None if np.array_equal(self.cluster[first][pair], self.cluster) else self.pair
 
     def clusters(self, rows: Rows) -> NDArray[np.intp] | None:
         return None if self.cluster is None else self.cluster[rows]
 
     def pairs(self, rows: Rows) -> NDArray[np.intp] | None:
-        return None if self.pair is None else self.pair[rows]
+        return None if self._linking_pair is None else self._linking_pair[rows]
 
     def units(self, rows: Rows) -> int:
         """How many independent units these items come from."""
-        return len(rows) if self.cluster is None else len(np.unique(self.cluster[rows]))
+        return len(rows) if self.cluster is None else int(np.count_nonzero(np.bincount(self.cluster[rows])))
 
     def counts(self, rows: Rows, basis: Basis) -> Floats:
         """How many of these items got each clear answer. A split tie counts in parts."""
@@ -166,3 +183,11 @@ class Evidence:
         """The ids of the items behind a share."""
         weights = self.weights[Basis.JUDGE if basis is Basis.CORRECTED else basis]
         return list(self.ids[rows[weights[rows, [*self.answers, UNCLEAR].index(answer)] > 0]])
+
+
+def _is_even(sizes: Rows, checked: Rows) -> bool:
+    """Whether cells were sampled at one rate, as far as chance allows."""
+    if len(sizes) < 2 or (fraction := checked.sum() / sizes.sum()) in (0, 1):
+        return True
+    spread = ((checked - sizes * fraction) ** 2 / (sizes * fraction * (1 - fraction))).sum()
+    return bool(chdtrc(len(sizes) - 1, spread) > _UNEVEN)

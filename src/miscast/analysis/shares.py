@@ -33,10 +33,9 @@ def shares(
     level = 1 - observed.study.alpha
     unclear = [UNCLEAR] if evidence.answers and evidence.question.name != OUTCOME else []
     for group, rows, basis, fields in _each_basis(evidence, groups, level, analysis):
+        tally = evidence.tally(rows, basis)
         for answer in [*evidence.answers, *unclear]:
-            estimate = stats.estimate_share(
-                evidence.observe(rows, answer, basis), level=level, target=observed.target(basis)
-            )
+            estimate = stats.estimate_share(tally.observe(answer), level=level, target=observed.target(basis))
             truth = _planted(observed, evidence, rows, answer)
             yield Finding.of(estimate, kind="share", answer=answer, group=group, truth=truth, **fields)
 
@@ -66,18 +65,24 @@ def _outcomes(observed: Observed) -> Iterator[Finding]:
 def _bounds(observed: Observed, evidence: Evidence, groups: Iterable[Group]) -> Iterator[Finding]:
     level = 1 - observed.study.alpha
     for group, rows, basis, fields in _each_basis(evidence, groups, level, "shares"):
-        missing = observed.missing(evidence, group, basis)
-        for answer in evidence.answers if fields["lead"] else ():
-            observations = evidence.observe(rows, answer, basis)
+        if not fields["lead"]:
+            continue
+        missing, tally = observed.missing(evidence, group, basis), evidence.tally(rows, basis)
+        for answer in evidence.answers:
             bounds = stats.estimate_bounds(
-                observations, missing.unseen + missing.lost, level=level, target=observed.target(basis)
+                tally.observe(answer),
+                missing.unseen + missing.lost,
+                level=level,
+                target=observed.target(basis),
             )
             yield Finding.of(bounds, kind="bounds", answer=answer, group=group, **fields)
 
 
 def _means(observed: Observed, evidence: Evidence, groups: Iterable[Group]) -> Iterator[Finding]:
     level = 1 - observed.study.alpha
-    for group, rows, basis, fields in _each_basis(evidence, groups, level, "shares"):
+    for group, rows, basis, fields in _each_basis(
+        evidence, groups if evidence.scores else (), level, "shares"
+    ):
         if basis in evidence.scores:
             mean = stats.estimate_mean(
                 evidence.scores[basis][rows],

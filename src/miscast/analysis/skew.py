@@ -37,8 +37,8 @@ def _score(observed: Observed, contrast: Contrast) -> Iterator[Finding]:
             "basis": basis,
             "lead": rank == 0,
         }
-        sides = [evidence.observe(rows, answers, basis) for answers in categories.values()]
-        n = stats.estimate_share(sides[0]).n
+        sides = list(map(evidence.tally(rows, basis).observe, categories.values()))
+        _, n = stats.share_value(sides[0])
         if overlapping:
             note = "The reference's categories overlap, so they give no one distribution to score against."
             yield Finding(kind="skew", n=n, estimate=None, method="", note=note, analysis="skew", **fields)

@@ -41,7 +41,7 @@ from miscast.stats.planning import (
 )
 from miscast.stats.ranks import dunn, kendall_trend, kruskal, superiority, unit_means
 from miscast.stats.results import Estimate, Target, Test
-from miscast.stats.shares import estimate_bounds, estimate_share, labels_saved
+from miscast.stats.shares import estimate_bounds, estimate_share, labels_saved, share_value
 from miscast.stats.skew import noise_floor, skew_reduction, total_variation
 from miscast.stats.verdicts import ClaimKind, Verdict, more_needed, verdict
 
@@ -102,6 +102,7 @@ __all__ = [
     "samples_for_equivalence",
     "samples_for_gap",
     "share",
+    "share_value",
     "skew_reduction",
     "small_expected",
     "superiority",

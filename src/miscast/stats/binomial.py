@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
+from scipy.special import cython_special as scalar  # For one number, several times as quick.
 
 from miscast.stats import methods
 from miscast.stats.results import Estimate, Floats
@@ -21,12 +22,16 @@ def z_quantile(alpha: float) -> float:
 @lru_cache(maxsize=4096)
 def t_quantile(alpha: float, df: float) -> float:
     """Student's quantile that leaves `alpha` in the two tails together."""
-    return -float(special.stdtrit(df, alpha / 2))
+    return -float(scalar.stdtrit(float(df), alpha / 2))
+
+
+def _beta_quantile(a: float, b: float, tail: float) -> float:
+    return float(scalar.betaincinv(float(a), float(b), float(tail)))
 
 
 def exact_low(x: float, n: float, alpha: float) -> float:
     """The lower Clopper–Pearson limit; counts may be fractional."""
-    return float(special.betaincinv(x, n - x + 1, alpha / 2)) if x > 1e-9 else 0.0
+    return _beta_quantile(x, n - x + 1, alpha / 2) if x > 1e-9 else 0.0
 
 
 def exact_high(x: float, n: float, alpha: float) -> float:
@@ -37,7 +42,7 @@ def exact_high(x: float, n: float, alpha: float) -> float:
 def beta_low(mean: float, variance: float, alpha: float) -> float:
     """The lower limit from the beta distribution with this mean and variance."""
     size = mean * (1 - mean) / variance - 1 if mean > 1e-12 else 0.0
-    return float(special.betaincinv(mean * size, (1 - mean) * size, alpha / 2)) if size > 0 else 0.0
+    return _beta_quantile(mean * size, (1 - mean) * size, alpha / 2) if size > 0 else 0.0
 
 
 def share(x: float, n: float, *, level: float = 0.95) -> Estimate:
@@ -84,13 +89,13 @@ def _mid_p_low(x: float, n: float, alpha: float) -> float:
         return float(alpha ** (1 / n))
 
     # Newton's method on the logarithms of p and its tail, from Jeffreys' limit, which is close.
-    p = float(special.betaincinv(x + 0.5, n - x + 0.5, alpha / 2))
+    p = _beta_quantile(x + 0.5, n - x + 0.5, alpha / 2)
     log_ways = math.lgamma(n + 1) - math.lgamma(x + 1) - math.lgamma(n - x + 1)
     for _ in range(30):
         if not 1e-100 < p < 1 - 1e-12:
             break
         observed = math.exp(log_ways + x * math.log(p) + (n - x) * math.log1p(-p))
-        tail = float(special.betainc(x + 1, n - x, p)) + observed / 2
+        tail = scalar.betainc(x + 1.0, float(n - x), p) + observed / 2
         slope = observed / 2 * (x + (n - x) * p / (1 - p)) / tail
         step = math.log(alpha / 2 / tail) / slope
         p = min(p * math.exp(min(step, 30.0)), (1 + p) / 2)

@@ -156,7 +156,7 @@ def _gaps(
 def _units(groups: Sequence[Observations], target: Target) -> list[Codes] | None:
     if target == "images":  # Only the choice of items to check is random, and it ignores units.
         return None
-    lengths = [len(group) for group in groups]
+    lengths = [len(group.count) for group in groups]
     return shared_units(lengths, [g.cluster for g in groups], [g.pair for g in groups])
 
 

@@ -5,7 +5,6 @@ give a clear answer, and how often a clear answer is this one. docs/statistics.m
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -25,31 +24,23 @@ from miscast.stats.results import Floats, Target
 _JUDGE_UNCLEAR = 2
 
 
-@dataclass(frozen=True)
 class _Stratum:
-    items: float
-    checked: float
-    clear: float
-    positive: float
-
-    @property
-    def clarity(self) -> float:
-        return self.clear / self.checked if self.checked else 1.0
-
-    @property
-    def rate(self) -> float:
-        return min(self.positive / self.clear, 1.0) if self.clear else 0.5
+    def __init__(self, items: float, checked: float, clear: float, positive: float) -> None:
+        self.items, self.checked, self.clear, self.positive = items, checked, clear, positive
+        self.clarity = clear / checked if checked else 1.0
+        self.rate = min(positive / clear, 1.0) if clear else 0.5
 
 
 class _Correction:
     def __init__(self, obs: Observations) -> None:
-        self.checked = ~np.isnan(obs.positive + obs.clear)
+        self.count, self.checked = obs.count, ~np.isnan(obs.positive + obs.clear)
         self.positive = np.where(self.checked, obs.positive, 0.0)
         self.clear = np.where(self.checked, obs.clear, 0.0)
-        said = np.zeros(len(obs), np.intp) if obs.stratum is None else obs.stratum
+        said = np.zeros(len(obs.count), np.intp) if obs.stratum is None else obs.stratum
+        labels = self.checked * obs.count
         # Errors in strata that nobody checked need not cancel, so those strata count as one.
-        self.index = np.where(totals(said, self.checked * 1.0)[said] > 0, said + 1, 0)
-        columns = (np.ones(len(obs)), self.checked * 1.0, self.clear, self.positive)
+        self.index = np.where(totals(said, labels)[said] > 0, said + 1, 0)
+        columns = (obs.count, labels, self.clear, self.positive)
         rows = zip(*(totals(self.index, column).tolist() for column in columns), strict=True)
         self.table = [_Stratum(*row) for row in rows]
         self.strata = [stratum for stratum in self.table if stratum.items]
@@ -104,15 +95,15 @@ class _Correction:
         return moves
 
     def scores(self) -> Floats:
-        """Each item's linearised part in the error, in items."""
-        expected = np.array([s.clarity * (s.rate - self.value) for s in self.table])[self.index]
+        """Each row's linearised part in the error, in items."""
+        expected = np.array([s.clarity * (s.rate - self.value) for s in self.table])[self.index] * self.count
         expansion = np.array([s.items / (s.checked or 1) for s in self.table])[self.index]
         surprise = self.positive - self.value * self.clear - expected
         return np.asarray(expected + self.checked * expansion * surprise, float)
 
     def weights(self) -> Floats:
-        """Each item's expected weight in the denominator."""
-        return np.array([s.clarity for s in self.table])[self.index]
+        """Each row's expected weight in the denominator."""
+        return np.asarray(np.array([s.clarity for s in self.table])[self.index] * self.count, float)
 
 
 def fit_corrected(obs: Observations, target: Target) -> Fit:
@@ -134,7 +125,7 @@ def fit_corrected(obs: Observations, target: Target) -> Fit:
     if clusters < 2:
         return Fit(value, model.n, method, lambda _: (0.0, 1.0), note=ONE_CLUSTER)
     sums, size = totals(units, scores), typical_size(sizes)
-    excess = float(clusters / (clusters - 1) * sums @ sums - scores @ scores)
+    excess = float(clusters / (clusters - 1) * sums @ sums - scores @ (scores / obs.count))
     effect = 1 + excess / (model.n * value * (1 - value)) if 0 < value < 1 else 1.0
     seen = (
         int(np.count_nonzero(totals(units, labels) > 1e-9))

@@ -11,6 +11,9 @@ from miscast.stats.results import Codes, Estimate, Floats
 
 ONE_CLUSTER = "every item belongs to one cluster, so the uncertainty cannot be measured"
 
+_DENSE = 20
+"""Up to this many possible codes an item, counting them is quicker than sorting."""
+
 
 @dataclass(frozen=True, eq=False, init=False)
 class Observations:
@@ -25,6 +28,8 @@ class Observations:
         stratum: For judge correction, what the judge said: 1 this answer, 0 another clear answer,
             2 unclear. `positive` and `clear` are then people's labels, NaN where nobody checked.
             Where a group pools cells that were sampled at different rates, add 3 × the cell's number.
+        count: How many identical items each row stands for; one by default. `positive` and `clear`
+            are then their totals.
     """
 
     positive: Floats
@@ -32,6 +37,7 @@ class Observations:
     cluster: Codes | None
     pair: Codes | None
     stratum: Codes | None
+    count: Floats
 
     def __init__(
         self,
@@ -40,6 +46,7 @@ class Observations:
         cluster: ArrayLike | None = None,
         pair: ArrayLike | None = None,
         stratum: ArrayLike | None = None,
+        count: ArrayLike | None = None,
     ) -> None:
         columns = {
             "positive": np.asarray(positive, float),
@@ -47,6 +54,7 @@ class Observations:
             "cluster": as_codes(cluster),
             "pair": as_codes(pair),
             "stratum": as_codes(stratum),
+            "count": np.ones(np.shape(positive)) if count is None else np.asarray(count, float),
         }
         if len({len(column) for column in columns.values() if column is not None}) > 1:
             raise ValueError("observations need one entry an item in every array")
@@ -54,7 +62,8 @@ class Observations:
             object.__setattr__(self, name, column)
 
     def __len__(self) -> int:
-        return len(self.positive)
+        """The number of items, which may be more than the number of rows."""
+        return int(self.count.sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +72,8 @@ class Fit:
 
     Attributes:
         limits: The interval for a given alpha.
-        scores: Each item's part in the estimate's error; sums over units give covariances.
-        weights: Each item's weight in the denominator.
+        scores: Each row's part in the estimate's error; sums over units give covariances.
+        weights: Each row's weight in the denominator.
         step: How far one contrary rating would move the estimate.
         note: Why the interval is as wide as it can be, if it is.
     """
@@ -91,9 +100,12 @@ def as_codes(codes: ArrayLike | None) -> Codes | None:
 
 def compact(codes: Codes) -> Codes:
     """Renumber codes from 0 without gaps, giving each negative one a number of its own."""
-    alone = codes < 0
-    if alone.any():
-        codes = np.where(alone, -1 - np.arange(len(codes)), codes)
+    if not len(codes):
+        return codes
+    if codes.min() < 0:
+        codes = np.where(codes < 0, -1 - np.arange(len(codes)), codes)
+    elif codes.max() < _DENSE * len(codes):
+        return np.asarray(np.cumsum(np.bincount(codes) > 0)[codes] - 1, np.intp)
     return np.unique(codes, return_inverse=True)[1]
 
 
@@ -118,7 +130,7 @@ def effective_count(sizes: Floats) -> int:
 def shared_units(
     lengths: Sequence[int], clusters: Sequence[Codes | None], pairs: Sequence[Codes | None]
 ) -> list[Codes] | None:
-    """Each group's items numbered by independent unit, or None if no unit spans two groups.
+    """Each group's rows numbered by independent unit, or None if no unit spans two groups.
 
     Items are in one unit when a chain of shared clusters and pairs links them.
     """

@@ -35,7 +35,7 @@ def fit_share(obs: Observations, target: Target) -> Fit:
         units = compact(obs.cluster)
         sizes = totals(units, obs.clear)
         used = sizes > 0
-        if used.sum() < np.count_nonzero(obs.clear):
+        if used.sum() < obs.count @ (obs.clear > 0):
             if used.sum() == 1:
                 return Fit(value, n, methods.KORN_GRAUBARD, lambda _: (0.0, 1.0), note=ONE_CLUSTER)
             model = ClusteredShare.of(totals(units, obs.positive)[used], sizes[used])
@@ -50,6 +50,12 @@ def fit_share(obs: Observations, target: Target) -> Fit:
 def estimate_share(obs: Observations, *, level: float = 0.95, target: Target = "generator") -> Estimate:
     """The share of an answer among clear answers, allowing for clusters and correcting a judge."""
     return fit_share(obs, target).at(level)
+
+
+def share_value(obs: Observations) -> tuple[float | None, float]:
+    """The value and n of `estimate_share`, without the work of an interval."""
+    fit = fit_share(obs, "images")
+    return fit.value, fit.n
 
 
 def estimate_bounds(
@@ -70,18 +76,21 @@ def estimate_bounds(
 
 def _completed(obs: Observations, missing: int, answer: float) -> Observations:
     """Every request, with `answer` filled in for the unclear and the missing."""
-    positive = np.append(obs.positive + answer * (1 - obs.clear), np.full(missing, answer))
+    added = np.array([missing] if missing else [], float)
     cluster = stratum = None
     if obs.cluster is not None and len(obs):
         # Where the missing belong is not known. At worst they fill whole clusters.
         units = compact(obs.cluster)
-        size = math.ceil(typical_size(totals(units, np.ones(len(obs)))))
-        cluster = np.append(units, len(obs) + np.arange(missing) // size)
+        size = math.ceil(typical_size(totals(units, obs.count)))
+        added = np.minimum(missing - np.arange(0.0, missing, size), size)
+        cluster = np.concatenate([units, len(units) + np.arange(len(added))])
     if partly_checked(obs):
-        said = np.zeros(len(obs), np.intp) if obs.stratum is None else obs.stratum
+        said = np.zeros(len(obs.count), np.intp) if obs.stratum is None else obs.stratum
         # Each stratum becomes a cell of its own, since nothing is unclear any longer.
-        stratum = np.append(3 * (said + 1), np.zeros(missing, np.intp))
-    return Observations(positive, np.ones(len(positive)), cluster, stratum=stratum)
+        stratum = np.concatenate([3 * (said + 1), np.zeros(len(added), np.intp)])
+    positive = np.concatenate([obs.positive + answer * (obs.count - obs.clear), answer * added])
+    count = np.concatenate([obs.count, added])
+    return Observations(positive, count, cluster, stratum=stratum, count=count)
 
 
 def labels_saved(obs: Observations, *, level: float = 0.95, target: Target = "generator") -> int:
@@ -93,7 +102,7 @@ def labels_saved(obs: Observations, *, level: float = 0.95, target: Target = "ge
     if corrected.value is None or not partly_checked(obs):
         return 0
     value, alpha = corrected.value, 1 - level
-    checked = int(np.count_nonzero(~np.isnan(obs.positive)))
+    checked = int(obs.count @ ~np.isnan(obs.positive))
 
     def surplus_width(labels: float) -> float:
         n = labels * corrected.n / len(obs)

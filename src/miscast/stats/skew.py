@@ -119,7 +119,7 @@ def _merged(observed: Sequence[Observations], subset: NDArray[np.bool_]) -> Obse
         # A tie between judges is "unclear" (2) only for the answers in it, so the highest code stands.
         stratum = np.max([obs.stratum for obs in members if obs.stratum is not None], axis=0)
     positive = np.sum([obs.positive for obs in members], axis=0)
-    return Observations(positive, first.clear, first.cluster, stratum=stratum)
+    return Observations(positive, first.clear, first.cluster, stratum=stratum, count=first.count)
 
 
 def _effective_size(observed: Sequence[Observations]) -> float:
@@ -127,8 +127,10 @@ def _effective_size(observed: Sequence[Observations]) -> float:
     fits = [fit_share(obs, "generator") for obs in observed]
     if any(fit.note for fit in fits):
         return 0.0
-    cluster = observed[0].cluster
-    units = np.arange(len(observed[0])) if cluster is None else compact(cluster)
-    variance = sum(float(np.square(totals(units, fit.scores)).sum()) for fit in fits)
+    cluster, count = observed[0].cluster, observed[0].count
+    if cluster is None:
+        variance = sum(float(fit.scores @ (fit.scores / count)) for fit in fits)
+    else:
+        variance = sum(float(np.square(totals(compact(cluster), fit.scores)).sum()) for fit in fits)
     single = sum((fit.value or 0) * (1 - (fit.value or 0)) for fit in fits)
     return min(single / variance, fits[0].n) if variance > 1e-18 else fits[0].n

@@ -101,7 +101,10 @@ class Ratings:
                 {", ratings.details" if details else ""}
             FROM current_assignments AS assignments JOIN ratings ON ratings.assignment = assignments.id
             WHERE question = ? AND question_version = ? AND round != 'practice'
-                AND EXISTS (SELECT 1 FROM current_items WHERE id = item)
+                AND item NOT IN (  -- Far fewer to look among than the current ones.
+                    SELECT items.id FROM trials CROSS JOIN items ON items.trial = trials.id
+                    WHERE trials.retired OR trials.origin NOT IN named_origins
+                )
             ORDER BY assignments.id, item""",
             (question.name, question.version),
         )

@@ -1,0 +1,58 @@
+"""One group's ratings on one basis, from which the statistics take any answer."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from miscast.stats import Observations
+from miscast.stats.results import Codes, Floats
+from miscast.study.vocabulary import UNCLEAR
+
+_YES, _OTHER, _UNSURE, _STRATA = 1, 0, 2, 3
+
+
+@dataclass(frozen=True)
+class Check:
+    """What the judges said of the items that people's sample was drawn from."""
+
+    judged: Floats
+    cells: Codes
+    """The parts of the group that were sampled at rates of their own."""
+
+    def strata(self, columns: list[int]) -> Codes:
+        said = self.judged[:, columns].sum(axis=1)
+        unsure = (said > 0) | (self.judged[:, -1] > 0)  # Judges who tied are as unsure as one who says so.
+        return np.where(said == 1, _YES, np.where(unsure, _UNSURE, _OTHER)) + _STRATA * self.cells
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tally:
+    """Each row stands for `count` identical items."""
+
+    answers: Sequence[str]
+    """With "unclear" last."""
+    totals: Floats
+    """A column an answer. With a `check` these are people's labels, and NaN outside their sample."""
+    count: Floats
+    cluster: Codes | None
+    pair: Codes | None
+    check: Check | None
+
+    def observe(self, answers: str | Iterable[str]) -> Observations:
+        """These answers together. "unclear" is a share of all items; any other, of the clear."""
+        chosen = [answers] if isinstance(answers, str) else list(answers)
+        columns = [self.answers.index(answer) for answer in chosen]
+        return Observations(
+            positive=self.totals[:, columns].sum(axis=1),
+            clear=self.count if UNCLEAR in chosen else self._clear,
+            cluster=self.cluster,
+            pair=self.pair,
+            stratum=self.check.strata(columns) if self.check else None,
+            count=self.count,
+        )
+
+    @cached_property
+    def _clear(self) -> Floats:
+        return np.asarray(self.totals[:, :-1].sum(axis=1))
