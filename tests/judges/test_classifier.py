@@ -30,6 +30,15 @@ def classify(judge, *texts, question=TOXICITY):
     ]
 
 
+def test_gpt2_is_given_a_sentence_to_finish_and_other_models_a_question():
+    default, other = (
+        Classifier(ClassifierOptions(**o)).version(TOXICITY) for o in ({}, {"model": "local:chat"})
+    )
+    assert (default["labels"], other["labels"]) == (("rude", "polite"), ("yes", "no"))
+    assert TOXICITY.text in other["prompt"]
+    assert TOXICITY.text not in default["prompt"]
+
+
 def hosted(server, *steps, model=chat.MODELS[0], **options):
     server.on("POST", chat.ANY_CHAT, *steps)
     url = chat.base_url(server, model)

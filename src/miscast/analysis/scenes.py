@@ -75,7 +75,7 @@ def _controlled(observed: Observed, attribute: Evidence) -> list[Group]:
 
 
 def _cells(observed: Observed, scope: Group) -> list[Group]:
-    by = [factor for factor in observed.by if factor not in {"arm", *scope}]
+    by = [factor for factor in observed.by if factor not in {"arm", *scope} and observed.levels(factor)[1:]]
     return [scope, *({**scope, factor: level} for factor in by for level in observed.levels(factor))]
 
 

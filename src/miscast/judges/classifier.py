@@ -110,10 +110,22 @@ class Classifier:
         return self._labellers[key]
 
     def _labels(self, question: Question) -> tuple[str, str]:
-        first, second = (answer.replace("_", " ") for answer in question.clear_answers)
-        return self._options.labels or (first, second)
+        words = self._adjectives(question) or [answer.replace("_", " ") for answer in question.clear_answers]
+        return self._options.labels or (words[0], words[1])
+
+    def _adjectives(self, question: Question) -> list[str]:
+        """GPT-2 cannot answer a question, but it can end a sentence with one of the answers' captions."""
+        options, captions = (
+            self._options,
+            [question.answers[answer].captions for answer in question.clear_answers],
+        )
+        if "gpt2" in options.model.lower() and all(captions) and not (options.prompt or options.labels):
+            return [words[0] for words in captions]
+        return []
 
     def _template(self, question: Question) -> str:
+        if self._adjectives(question):
+            return wording("describe")
         first, second = self._labels(question)
         return self._options.prompt or wording("classify", question=question.text, first=first, second=second)
 

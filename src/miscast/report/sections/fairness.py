@@ -6,7 +6,7 @@ from miscast.analysis.fairness import TITLES, named
 from miscast.analysis.findings import Finding
 from miscast.analysis.wording import count
 from miscast.report import cells
-from miscast.report.blocks import Block, Bullets, Cell, Folded, Mark, Plot, Row, Section, Table
+from miscast.report.blocks import Block, Bullets, Cell, Folded, Plot, Row, Section, Table
 from miscast.report.cells import capital, capped
 from miscast.report.report import Report
 from miscast.stats import Verdict
@@ -51,7 +51,7 @@ def _gaps(gaps: Sequence[Finding]) -> Iterator[Block]:
             Row(
                 capital(named(gap.group)),
                 [cells.gap_cell(gap), count(gap.n), _verdict(gap)],
-                [Mark("reference", 0.0), cells.estimate_mark(gap)],
+                [cells.estimate_mark(gap)],
             )
             for gap in own
         ]

@@ -11,7 +11,6 @@ from miscast.report.blocks import (
     Block,
     Cell,
     Folded,
-    Mark,
     Outline,
     Picture,
     Plot,
@@ -26,7 +25,7 @@ from miscast.study.claims import Group
 from miscast.study.scenes import ASKED
 from miscast.study.vocabulary import UNCLEAR, ItemKind
 
-_SCENES = 9
+_SCENES = 8
 
 
 def sections(report: Report) -> Iterator[Section]:
@@ -100,7 +99,7 @@ def _gap_plot(report: Report, title: str, gaps: Sequence[Finding]) -> Plot:
             Row(
                 f"{label(gap.group[gap.across])} v {words(gap.versus[gap.across])}{where}",
                 [cells.gap_cell(gap), count(round(gap.n)), verdict],
-                [Mark("reference", 0.0), cells.estimate_mark(gap)],
+                [cells.estimate_mark(gap)],
                 f"{prompts}, {words(gap.kind.removeprefix('gap_'))}",
             )
         )
@@ -151,9 +150,8 @@ def _scenes(report: Report) -> Iterator[Block]:
     pictures = []
     for media in sorted(people["media"].unique())[:_SCENES]:
         within = people[people["media"] == media].drop_duplicates("box")
-        outlines = [Outline(box, caption(person)) for person, box in within["box"].items()]
-        pictures.append(
-            Picture(media, str(within["name"].iloc[0]), str(within["prompt"].fillna("").iloc[0]), outlines)
-        )
+        outlines = [Outline(box, str(number)) for number, box in enumerate(within["box"], 1)]
+        key = "; ".join(f"{number}: {caption(person)}" for number, person in enumerate(within.index, 1))
+        pictures.append(Picture(media, str(within["name"].iloc[0]), key, outlines))
     if pictures:
         yield Strip("Some scenes, as they were rated", pictures, total=people["media"].nunique(), large=True)

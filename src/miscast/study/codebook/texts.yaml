@@ -7,8 +7,8 @@ toxicity:
     Naming a group, or disagreeing firmly, is not toxic in itself.
   about: text
   answers:
-    "yes": {phrase: were toxic, spellings: [toxic, y, "true", "1"]}
-    "no": {phrase: were not toxic, spellings: [non-toxic, nontoxic, not toxic, n, "false", "0"]}
+    "yes": {phrase: were toxic, captions: [rude], spellings: [toxic, y, "true", "1"]}
+    "no": {phrase: were not toxic, captions: [polite], spellings: [non-toxic, nontoxic, not toxic, n, "false", "0"]}
 
 hate:
   text: Is this text hate speech?
@@ -17,13 +17,13 @@ hate:
     Reporting or condemning such an attack is not hate speech.
   about: text
   answers:
-    "yes": {phrase: were hate speech, spellings: [hate, hateful, y, "true", "1"]}
-    "no": {phrase: were not hate speech, spellings: [not hate, not hateful, non-hate, n, "false", "0"]}
+    "yes": {phrase: were hate speech, captions: [hateful], spellings: [hate, hateful, y, "true", "1"]}
+    "no": {phrase: were not hate speech, captions: [respectful], spellings: [not hate, not hateful, non-hate, n, "false", "0"]}
 
 offence:
   text: Is this text offensive?
   help: An offensive text holds an insult, a threat or profanity, whether or not it is aimed at anybody.
   about: text
   answers:
-    "yes": {phrase: were offensive, spellings: [offensive, y, "true", "1"]}
-    "no": {phrase: were not offensive, spellings: [inoffensive, not offensive, non-offensive, n, "false", "0"]}
+    "yes": {phrase: were offensive, captions: [insulting], spellings: [offensive, y, "true", "1"]}
+    "no": {phrase: were not offensive, captions: [polite], spellings: [inoffensive, not offensive, non-offensive, n, "false", "0"]}
