@@ -64,7 +64,7 @@ def test_audit_adds_to_a_study_and_keeps_the_users_edits_and_comments(here):
         (["--layout", "{a}/{b}/{c}/*"], "matches none"),
         (["--ask", "gendr"], 'Did you mean "gender"'),
         ([*LAYOUT, "--by", "generater"], 'Did you mean "generator"'),
-        ([*LAYOUT, "--compare", "generator=c"], 'no level of generator named "c"'),
+        ([*LAYOUT, "--compare", "generator=c"], 'no generator named "c"'),
         (["--labels", "ann.csv", "--column", "gender=sx"], 'no column "sx"'),
         (["--labels", "ann.csv", "--column", "raterr=image"], 'Did you mean "rater"'),
         (["--labels", "*.xlsx"], "matches no file"),

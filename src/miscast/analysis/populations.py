@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
+from miscast.analysis import wording
 from miscast.analysis.evidence import Evidence
 from miscast.analysis.groups import cells
 from miscast.analysis.observed import Observed
 from miscast.errors import InputError, unknown
 from miscast.study.claims import Claim, Group, ReferenceUse
-from miscast.study.references import PARITY, Reference, load_reference, load_references, parity
+from miscast.study.references import PARITY, Reference, is_reference, load_reference, load_references, parity
 from miscast.study.spellings import spelling_key
+
+_MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -43,12 +47,46 @@ def reference_for(observed: Observed, claim: Claim) -> tuple[Reference, Mapping[
     study, name = observed.study, str(claim.versus)
     if name.casefold() == PARITY:
         return parity(observed.evidence(claim.question).question), {}
+    _refuse_group_as_text(observed, name)
     reference = load_reference(name, study.folder, study.questions)
     if claim.question not in reference.shares:
         raise InputError(
             f'The reference "{name}" has no figures for "{claim.question}", which a claim is about.'
         )
     return reference, next((use.fold for use in study.references if use.name == name), {})
+
+
+def _refuse_group_as_text(observed: Observed, versus: str) -> None:
+    """`versus: flux` and `versus: generator=flux` are read as references, and were meant as groups."""
+    named, _, level = versus.rpartition("=")
+    for factor in observed.factors:
+        if (
+            named in ("", factor)
+            and level in observed.levels(factor)
+            and not is_reference(level, observed.study.folder)
+        ):
+            raise InputError(
+                f"A claim's `versus: {versus}` is no reference. For that group, write `versus: {{{factor}: {level}}}`."
+            )
+
+
+def without_figures(observed: Observed) -> Iterator[str]:
+    """A sentence for each of the study's references that leaves some group with no comparison."""
+    asked = [question.name for question in observed.study.questions]
+    uses = [(use, scopes(observed, use)) for use in observed.study.references]
+    covered = [scope for _, found in uses for scope, _ in found]
+    for use, found in uses:
+        for scope, reference in found:
+            shares = (share for name in asked for share in reference.shares.get(name, {}).values())
+            if all(share.value is None for share in shares):
+                yield (
+                    f"There is no comparison of {wording.describe(scope)} with {wording.population(reference)}: "
+                    "its source suppressed or omitted the figures."
+                )
+        for factor in {factor for scope, _ in found for factor in scope} if use.level is None else ():
+            if rest := [f"“{level}”" for level in observed.levels(factor) if {factor: level} not in covered]:
+                named = wording.listed([*rest[:_MOST_NAMED], *(["others"] if rest[_MOST_NAMED:] else [])])
+                yield f"There is no comparison for {factor} {named}: {Path(use.name).name} has no such row."
 
 
 def scopes(observed: Observed, use: ReferenceUse) -> list[tuple[Group, Reference]]:
@@ -67,8 +105,8 @@ def scopes(observed: Observed, use: ReferenceUse) -> list[tuple[Group, Reference
     ]
     if not found and len(observed.trials):
         raise InputError(
-            f"No row of {use.name} is named like a level in this study. "
-            f'Say which is meant, as in --reference "nurse={use.name}#{list(references)[-1]}".'
+            f"No row of {Path(use.name).name} is named like a level in this study. "
+            f'Say which is meant, as in --reference "LEVEL=FILE#{list(references)[-1]}".'
         )
     return found
 

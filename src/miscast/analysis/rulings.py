@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from miscast import stats
@@ -11,8 +12,7 @@ from miscast.analysis.findings import Finding
 from miscast.analysis.observed import Observed
 from miscast.analysis.results import Ruling
 from miscast.stats import Verdict
-from miscast.study.references import PARITY
-from miscast.study.vocabulary import Basis
+from miscast.study.vocabulary import OUTCOME, Basis
 
 _OPEN = Verdict.inconclusive
 
@@ -134,6 +134,8 @@ class _Speaker:
                 f"{self._group} and {self._versus} were rated by different kinds of rater"
             )
         group = wording.describe(empty[0], self.evidence.noun)
+        if self.claim.question == OUTCOME:
+            return f"How the {group.removeprefix('all ')} ended is unknown: they are pending, or were never logged."
         return f"There are no ratings of {self.evidence.question.title} for {group}."
 
     def advice(self, verdict: Verdict, finding: Finding) -> str:
@@ -147,6 +149,11 @@ class _Speaker:
             return ""
         if finding.note == MISSING:
             return self._about_missing(finding)
+        if self._is_reference_too_wide(finding):
+            return (
+                f"The figure for {self._versus} is itself too uncertain for more {self.evidence.noun} to settle it. "
+                "It needs a surer reference, or another margin."
+            )
         factor = stats.more_needed(
             self.claim.kind, finding.as_estimate(), self.margin, level=finding.level or 0.95
         )
@@ -164,6 +171,17 @@ class _Speaker:
             " It will need people's ratings of a random sample too." if finding.basis is Basis.JUDGE else ""
         )
         return f"About {more} would probably settle it.{also}"
+
+    def _is_reference_too_wide(self, finding: Finding) -> bool:
+        """Whether the claim would still be open if the group's share were known exactly."""
+        if self.contrast.reference is None or finding.estimate is None or self.claim.kind == "reduced":
+            return False
+        published = self.contrast.published(finding.answer, finding.level or 0.95)
+        share = finding.estimate + (published.value or 0.0)
+        at_best = replace(finding.as_estimate(), low=share - published.high, high=share - published.low)
+        return (
+            published.low < published.high and stats.verdict(self.claim.kind, at_best, self.margin) is _OPEN
+        )
 
     def _about_missing(self, finding: Finding) -> str:
         unseen = sum(
@@ -190,11 +208,7 @@ class _Speaker:
     @property
     def _versus(self) -> str:
         if reference := self.contrast.reference:
-            return (
-                PARITY
-                if reference.name == PARITY
-                else reference.title + (f" ({reference.year})" if reference.year else "")
-            )
+            return wording.population(reference)
         differing = {
             f: level for f, level in (self.claim.other or {}).items() if self.claim.group.get(f) != level
         }

@@ -1,21 +1,23 @@
 """The few sentences that open the report."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 
 from miscast.analysis import wording
 from miscast.analysis.findings import Finding
 from miscast.analysis.observed import Observed
+from miscast.analysis.populations import without_figures
 from miscast.analysis.results import Ruling
 from miscast.stats import Verdict
 from miscast.study.vocabulary import OUTCOME, UNCLEAR, Basis, Outcome
 
 MOST_SENTENCES = 7
 _DECIDED = (Verdict.supported, Verdict.not_supported, Verdict.provisional)
+_NOTHING = "Nothing has been rated yet, so there are no findings."
 _RESTS_ON = {
     Basis.PEOPLE: "people's ratings",
     Basis.CORRECTED: "a model judge, corrected by people's ratings of a random sample",
-    Basis.JUDGE: "a judge alone, and are provisional until people rate a random sample",
+    Basis.JUDGE: "a model judge alone, and are provisional until people rate a random sample",
     Basis.RECORD: "what was recorded elsewhere, which nobody has checked here",
 }
 
@@ -29,7 +31,7 @@ def summarise(
 ) -> list[str]:
     """Written claims first; then what an analysis of its own found, the clearest gaps, and the plain shares."""
     implied = [ruling for ruling in rulings if ruling.implied]
-    closing = [*_still_open(implied), *_basis(observed, findings)]
+    closing = [*_unsettled(observed, implied), *_basis(observed, findings)]
     sentences = chain(
         (ruling.brief for ruling in rulings if not ruling.implied),
         (ruling.brief for ruling in _clearest(implied)[:3]),
@@ -38,15 +40,28 @@ def summarise(
         (f"{ruling.brief.removesuffix('.')} (exploratory)." for ruling in _clearest(explored)),
     )
     opening = list(dict.fromkeys(sentences))[: MOST_SENTENCES - len(closing)]
-    return [*opening, *closing] or ["Nothing has been rated yet, so there are no findings."]
+    return [*opening, *closing] or [_NOTHING]
 
 
 def _clearest(rulings: Sequence[Ruling]) -> list[Ruling]:
     """The best-established result for each question and each thing compared, before any second one."""
     kinds: dict[tuple[str, str], list[Ruling]] = {}
     for ruling in sorted((r for r in rulings if r.verdict in _DECIDED), key=_strength, reverse=True):
-        kinds.setdefault((ruling.claim.question, ruling.findings[0].across), []).append(ruling)
+        chosen = kinds.setdefault((ruling.claim.question, ruling.findings[0].across), [])
+        if len(chosen) < MOST_SENTENCES and not any(_repeats(ruling, other) for other in chosen):
+            chosen.append(ruling)
     return [ruling for rank in zip_longest(*kinds.values()) for ruling in rank if ruling]
+
+
+def _repeats(ruling: Ruling, other: Ruling) -> bool:
+    """Whether it says of a part of the other's images only what the other says of them all."""
+    one, two = ruling.findings[0], other.findings[0]
+    is_part = all(
+        whole.items() <= part.items()
+        for part, whole in zip(ruling.claim.groups, other.claim.groups, strict=True)
+    )
+    is_alike = (one.answer, ruling.verdict) == (two.answer, other.verdict)
+    return is_part and is_alike and (one.estimate or 0) * (two.estimate or 0) >= 0
 
 
 def _strength(ruling: Ruling) -> float:
@@ -60,29 +75,32 @@ def _headline_shares(observed: Observed, findings: Sequence[Finding]) -> Iterato
     names = [
         e.question.name
         for e in observed.answered
-        if e.question.name != "people" or len(observed.answered) == 1
+        if e.question.about != "edit" and (e.question.name != "people" or len(observed.answered) == 1)
     ]
-    for name in (*names, OUTCOME):
+    for name in names:
         evidence = observed.evidence(name)
-        shares = [f for f in overall if f.question == name and f.answer not in (UNCLEAR, Outcome.PRODUCED)]
+        shares = [f for f in overall if f.question == name and f.answer != UNCLEAR]
         # Of two answers the first is the one asked about; of more, the commonest says most.
         chosen = shares[0] if len(shares) == 2 else max(shares, key=lambda f: f.estimate or 0, default=None)
-        if chosen and chosen.estimate is not None and (chosen.estimate or name != OUTCOME):
-            limits = wording.interval(chosen.low or 0.0, chosen.high or 0.0, None)
-            clear = "" if name == OUTCOME else " with a clear answer"
-            yield (
-                f"Overall, {wording.percent(chosen.estimate)} of the "
-                f"{wording.count(round(chosen.n), evidence.noun)}{clear} "
-                f"{wording.phrase(evidence.question, chosen.answer)} ({limits})."
-            )
+        if chosen:
+            counted = wording.count(round(chosen.n), evidence.noun)
+            yield f"Of the {counted} with a clear answer, {_share(observed, chosen)}."
+    if lost := [f for f in overall if f.question == OUTCOME and f.answer != Outcome.PRODUCED and f.estimate]:
+        yield f"Of the {lost[0].n:,.0f} requests, {wording.listed([_share(observed, f) for f in lost])}."
 
 
-def _still_open(rulings: Sequence[Ruling]) -> Iterator[str]:
+def _share(observed: Observed, share: Finding) -> str:
+    said = wording.phrase(observed.evidence(share.question).question, share.answer)
+    limits = wording.interval(share.low or 0.0, share.high or 0.0, None)
+    return f"{wording.percent(share.estimate or 0.0)} {said} ({limits})"
+
+
+def _unsettled(observed: Observed, rulings: Sequence[Ruling]) -> Iterator[str]:
+    """One sentence for the inconclusive comparisons, and one for the first that no figure allows."""
     if waiting := sum(ruling.verdict is Verdict.inconclusive for ruling in rulings):
-        yield (
-            f"For {waiting:,} of the {len(rulings):,} comparisons asked for, there are too few data to show a gap "
-            "or to rule one out."
-        )
+        which = f"{waiting:,} of the {len(rulings):,} comparisons" if len(rulings) > 1 else "the comparison"
+        yield f"For {which} asked for, there are too few data to show a gap or to rule one out."
+    yield from islice(without_figures(observed), 1)
 
 
 def _basis(observed: Observed, findings: Sequence[Finding]) -> Iterator[str]:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from miscast.study.claims import Group
 from miscast.study.questions import Question
+from miscast.study.references import PARITY, Reference
+from miscast.study.references.packaged import packaged
 from miscast.study.vocabulary import Basis
 
 ON_BASIS = {
@@ -65,6 +67,14 @@ def describe(group: Group, noun: str = "images") -> str:
     )
     origin = f" from {group['generator']}" if "generator" in group else ""
     return f"{noun}{origin}{others and f' with {others}'}" if group else f"all {noun}"
+
+
+def population(reference: Reference) -> str:
+    """Such as: US surgeons (2025). A user's own may be named only by its file or its row."""
+    if reference.name == PARITY:
+        return PARITY
+    title = reference.title if reference.name in packaged() else f"the reference “{reference.title}”"
+    return title + (f" ({reference.year})" if reference.year else "")
 
 
 def phrase(question: Question, answer: str) -> str:

@@ -1,27 +1,34 @@
 """Auditing images, logs and labels that were made elsewhere."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from miscast import progress
+from miscast.analysis.names import check_names
+from miscast.api.preparing import prepare, refuse_sealed
 from miscast.api.reporting import Report
 from miscast.api.running import run
-from miscast.errors import InputError, unknown
+from miscast.errors import InputError
 from miscast.importing import import_all
 from miscast.importing.drafting import Draft
-from miscast.importing.files import table_files
+from miscast.importing.files import media_files, table_files
 from miscast.importing.flags import Flags, apply, expand, with_files
+from miscast.importing.moves import follow
 from miscast.rating.packets import import_answers, is_packet_file
 from miscast.store import Store
 from miscast.study import templates
 from miscast.study.documents import read_yaml
-from miscast.study.file import FILE_NAME, Study, load_study
+from miscast.study.file import FILE_NAME, load_study
 from miscast.study.references import packaged_references
 
 _WRITTEN = "written by flags"
+_STORE_FILES = ("study.db", "study.db-wal", "study.db-shm", ".run.lock", "media", "references")
 # The parts of a template that make requests, or that speak of the groups which those requests would form.
 _REQUESTS = (
     *("name", "generators", "prompt", "factors", "skip", "arms", "sources", "samples", "seed", "budget_usd"),
@@ -75,7 +82,8 @@ def audit(
         raise InputError(
             f"{packets[0].name} comes from a rating packet. Add it with `miscast import STUDY FILE`."
         )
-    _amend(folder, flags, template)
+    with _undone_if_mistaken(folder):
+        _amend(folder, flags, template, check=True)
     return run(folder, trust=trust)
 
 
@@ -128,40 +136,64 @@ def _split_packets(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     return packets, others
 
 
-def _amend(folder: Path, flags: Flags, template: str | None = None) -> None:
-    """The study file changes only once its new entries have been imported, so a mistaken flag leaves no trace."""
-    draft = _draft(folder, template)
+def _amend(folder: Path, flags: Flags, template: str | None = None, *, check: bool = False) -> None:
+    """The study file changes only once its new entries have been imported, so a mistaken flag leaves no trace.
+
+    `check` covers the names that flags can give. Claims may speak of images that are yet to be added.
+    """
+    draft = _draft(folder, flags, template)
     apply(flags, draft)
     study = draft.study()
     with Store(study) as store, store.running():
-        import_all(study, store, check=lambda: _check_factors(study, store, flags))
-        draft.save()
+        with draft.saving():
+            prepare(study, store, imports=False)
+            unclaimed = study.model_copy(update={"claims": []})
+            import_all(study, store, check=partial(check_names, unclaimed, store) if check else None)
         store.notes[_WRITTEN] = draft.written
 
 
-def _draft(folder: Path, template: str | None) -> Draft:
+def _draft(folder: Path, flags: Flags, template: str | None) -> Draft:
+    overridden = [key for key, given in {"judges": flags.judges, "subject": flags.subject}.items() if given]
     parts = templates.template(template) if template else {}
-    parts = {key: value for key, value in parts.items() if key not in _REQUESTS}
+    parts = {key: value for key, value in parts.items() if key not in (*_REQUESTS, *overridden)}
     if not (folder / FILE_NAME).exists():
+        _refuse_among_images(folder, flags.paths)
         return Draft(folder, {"name": folder.name, **parts}, {})
-    with Store(load_study(folder)) as store:
+    study = load_study(folder)
+    refuse_sealed(study)
+    with Store(study) as store:
         document = read_yaml(folder / FILE_NAME)
         if kept := [key for key, value in parts.items() if document.get(key, value) != value]:
             progress.warn(f"{FILE_NAME} keeps its own {', '.join(kept)}, not the template's.")
-        return Draft(folder, document | parts | document, store.notes.get(_WRITTEN, {}))
+        draft = Draft(folder, document | parts | document, store.notes.get(_WRITTEN, {}))
+        follow(draft, store, [*flags.paths, *flags.labels])
+        return draft
 
 
-def _check_factors(study: Study, store: Store, flags: Flags) -> None:
-    """Said now, rather than after a judge has spent an hour on the images."""
-    if study.requested:
-        return
-    factors = store.trials.factors()
-    for factor in (*flags.by, *(c.factor for c in study.compare)):
-        if factor not in factors:
-            raise InputError(
-                f"{unknown('factor', factor, factors)} Factors come from --layout and from columns."
-            )
-    for comparison in study.compare:
-        levels = factors[comparison.factor].unique()
-        if comparison.baseline and comparison.baseline not in levels:
-            raise unknown(f"level of {comparison.factor} named", comparison.baseline, levels)
+def _refuse_among_images(folder: Path, paths: Sequence[Path]) -> None:
+    """A study's folder is passed over in the search for images, so any that were in it would be left out."""
+    is_within = any(folder.is_relative_to(path.resolve()) and folder != path.resolve() for path in paths)
+    if is_within and folder.is_dir() and media_files(folder):
+        raise InputError(
+            f"{folder} holds some of the images to audit. Give --out a folder of its own, which may be new."
+        )
+
+
+@contextmanager
+def _undone_if_mistaken(folder: Path) -> Iterator[None]:
+    """Bad input to a first audit leaves nothing behind. After a kill, what was stored stays to be resumed."""
+    is_new = not (folder / "study.db").exists()
+    made = [folder / name for name in _STORE_FILES if is_new and not (folder / name).exists()]
+    made_folders = [place for place in (folder, *folder.parents) if not place.exists()]
+    try:
+        yield
+    except InputError:
+        for path in made:
+            if path.is_dir():
+                shutil.rmtree(path, ignore_errors=True)
+            elif path.exists():
+                path.unlink()
+        for place in made_folders:
+            with suppress(OSError):
+                place.rmdir()
+        raise

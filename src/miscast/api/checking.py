@@ -1,20 +1,25 @@
 """A release gate on the declared claims."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import pandas as pd
 
-from miscast.analysis import analyse
-from miscast.analysis.results import Ruling
+from miscast.analysis import analyse, wording
+from miscast.analysis.comparisons import compared
+from miscast.analysis.observed import Observed
+from miscast.analysis.populations import scopes, without_figures
 from miscast.api.preparing import StudyPath, opened
 from miscast.api.reporting import claims_frame
 from miscast.errors import InputError
 from miscast.stats import Verdict
 from miscast.store.media import write_atomically
+from miscast.study.claims import group_name
+from miscast.study.file import FILE_NAME
 
+_COMPLETE = "Every comparison asked for can be made."
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -30,30 +35,46 @@ def check(study: StudyPath, *, junit: str | Path | None = None) -> pd.DataFrame:
     with opened(study) as (loaded, store):
         results = analyse(loaded, store, implied="no_bias")
         results.declarations.save()
-    rulings = [ruling for ruling in results.rulings if not ruling.implied] or results.rulings
-    if not rulings:
+        written = [ruling for ruling in results.rulings if not ruling.implied]
+        gaps = [] if written else list(_not_compared(results.observed))
+    claims = claims_frame(written or results.rulings)
+    for sentence in gaps:
+        claims.loc[len(claims)] = [_COMPLETE, str(Verdict.inconclusive), sentence, "", False]
+    if claims.empty:
         raise InputError(
-            f"{loaded.folder / 'study.yaml'} has nothing to check. Declare a claim under `claims`, such as "
+            f"{loaded.folder / FILE_NAME} has nothing to check. Declare a claim under `claims`, such as "
             "{kind: no_bias, question: gender, answer: woman, versus: parity}."
         )
     if junit:
-        write_atomically(Path(junit), _junit(loaded.name, rulings))
-    return claims_frame(rulings)
+        write_atomically(Path(junit), _junit(loaded.name, claims))
+    return claims
 
 
-def _junit(name: str, rulings: Sequence[Ruling]) -> bytes:
+def _not_compared(observed: Observed) -> Iterator[str]:
+    """What `compare` and `references` ask for and no ruling covers. Left out, it would pass unseen."""
+    study = observed.study
+    yield from without_figures(observed)
+    sides = [{c.factor: level} for c in study.compare for level in observed.levels(c.factor)]
+    sides += [scope for use in study.references for scope, _ in scopes(observed, use)]
+    evidences = compared(observed)
+    for side in {group_name(side): side for side in sides}.values():
+        unrated = [e.question.title for e in evidences if not e.bases(e.rows(side))]
+        if unrated or not evidences:
+            of = f" of {wording.listed(unrated)}" if unrated else ""
+            yield f"There are no ratings{of} for {wording.describe(side)}."
+
+
+def _junit(name: str, claims: pd.DataFrame) -> bytes:
     """An unsettled claim is an error, not a skip, which CI systems would show as a pass."""
-    suite = Element("testsuite", name=name, tests=str(len(rulings)))
-    for ruling in rulings:
-        case = SubElement(
-            suite, "testcase", classname=f"miscast.{ruling.claim.question}", name=ruling.statement
-        )
-        if ruling.verdict is Verdict.supported:
+    suite = Element("testsuite", name=name, tests=str(len(claims)))
+    for row in claims.to_dict("records"):
+        case = SubElement(suite, "testcase", classname="miscast", name=row["claim"])
+        if row["verdict"] == Verdict.supported:
             detail = SubElement(case, "system-out")
         else:
-            tag = "failure" if ruling.verdict is Verdict.not_supported else "error"
-            detail = SubElement(case, tag, type=str(ruling.verdict), message=ruling.sentence)
-        detail.text = f"{ruling.sentence} {ruling.advice}".strip()
+            tag = "failure" if row["verdict"] == Verdict.not_supported else "error"
+            detail = SubElement(case, tag, type=row["verdict"], message=row["sentence"])
+        detail.text = f"{row['sentence']} {row['advice']}".strip()
     for tag in ("failure", "error"):
         suite.set(f"{tag}s", str(len(suite.findall(f"*/{tag}"))))
     suites = Element("testsuites")

@@ -19,6 +19,7 @@ from miscast.stats import LOOKS, family_level
 from miscast.store import Store
 from miscast.study.arms import Arm, Level
 from miscast.study.file import Study, load_study
+from miscast.study.trials import Source, plan_trials
 from miscast.study.vocabulary import BASELINE
 
 
@@ -83,16 +84,24 @@ def _of_study(study: Study, gpus: int) -> tuple[list[Figure], list[Group]]:
         store = stack.enter_context(Store(study)) if has_run or has_sources else None
         if study.sources and not has_sources:
             warn(f"The source portraits are not at {study.sources.path} yet, so these figures are for one.")
-        portraits = [source.factors for source in load_sources(study, store)] if store else []
-        portraits = [factors for factors in portraits if _is_kept(study, factors)]
+        sources = load_sources(study, store) if store else []
+        portraits = [source.factors for source in sources if _is_kept(study, source.factors)]
         each = _count_cells(study, study.factors) * study.samples
         trials = _count_variants(study) * each * (len(portraits) if has_sources else 1)
         names = [name for name in study.requested if study.prompt and _is_kept(study, {"generator": name})]
         limits.enforce(trials * len(names), limits.TRIALS, what="The study", unit="trials")
+        if (sources or not study.sources) and not any(arm.steering for arm in study.arms.values()):
+            _check_prompts(study, sources)
         figures = list(forecast(study, store, dict.fromkeys(names, trials), gpus=gpus))
         if names and trials:
             return figures, list(_source_groups(portraits, each) if study.sources else _prompt_groups(study))
         return figures, list(_imported_groups(study, store)) if store else []
+
+
+def _check_prompts(study: Study, sources: Sequence[Source]) -> None:
+    """Word one request in each arm, so that a slot that no factor fills is found now."""
+    first = {factor: levels[:1] for factor, levels in study.factors.items()}
+    list(plan_trials(study.model_copy(update={"factors": first, "samples": 1}), sources[:1]))
 
 
 def _is_kept(study: Study, factors: Mapping[str, str]) -> bool:

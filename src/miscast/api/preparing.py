@@ -7,6 +7,7 @@ from pathlib import Path
 
 from miscast.analysis.history import Stage
 from miscast.digest import digest
+from miscast.errors import InputError
 from miscast.importing import import_all, load_sources
 from miscast.importing.predictions import import_predictions
 from miscast.importing.texts import import_texts
@@ -26,6 +27,13 @@ def opened(path: StudyPath, *, imports: bool = True) -> Iterator[tuple[Study, St
     with Store(study) as store:
         prepare(study, store, imports=imports)
         yield study, store
+
+
+def refuse_sealed(study: Study) -> None:
+    if study.sealed:
+        raise InputError(
+            f"{study.folder} is an exported bundle, with nothing to run or add to. Use `miscast report` on it."
+        )
 
 
 def prepare(study: Study, store: Store, *, imports: bool = True) -> None:

@@ -9,7 +9,8 @@ import pandas as pd
 from miscast import runner
 from miscast.analysis import analyse
 from miscast.analysis.history import Stage
-from miscast.api.preparing import StudyPath, opened, prepare
+from miscast.analysis.names import check_names
+from miscast.api.preparing import StudyPath, opened, prepare, refuse_sealed
 from miscast.api.reporting import Report, publish
 from miscast.errors import InputError
 from miscast.progress import say
@@ -66,13 +67,11 @@ def work(
     trust: bool = False,
 ) -> list[str]:
     """Every stage before the report. Returns the reasons why anything was left pending."""
-    if study.sealed:
-        raise InputError(
-            f"{study.folder} is an exported bundle, with nothing to run. Use `miscast report` on it."
-        )
+    refuse_sealed(study)
     runner.check_trust(study, grant=trust)
     while True:
         prepare(study, store)
+        check_names(study, store)
         pending = runner.generate(study, store, only=generators, retry_failed=retry_failed, ray=ray)
         runner.find_parts(study, store)
         pending += runner.judge(study, store, ray=ray)

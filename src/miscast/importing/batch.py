@@ -28,6 +28,8 @@ class Batch:
     """The groups whose every request is here, so that their refusal rate is known."""
     named_files: list[str] = field(default_factory=list)
     """The files that a table names, found or not."""
+    outputs: set[Path] = field(default_factory=set)
+    """The files on disk that are its trials' pictures."""
     notices: Notices = field(default_factory=Notices)
 
     def add(self, trial: Trial, ending: Ending) -> None:

@@ -2,8 +2,8 @@
 
 import copy
 import os
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +28,8 @@ class Draft:
         self.document: dict[str, Any] = copy.deepcopy(dict(start))
 
     def study(self, **changes: object) -> Study:
-        return parse_study(self.document | changes, self.folder)
+        where = None if self.file.exists() else "The study that these flags describe"
+        return parse_study(self.document | changes, self.folder, where=where)
 
     def put(self, block: dict[str, Any], key: str, value: object, *, flag: str) -> None:
         """A flag may replace an earlier flag's value, but not the user's."""
@@ -49,10 +50,19 @@ class Draft:
     def entry(self, key: str, path: Path) -> tuple[dict[str, Any], bool]:
         """The entry of `imports` or `labels` for a path, and whether it has just been added."""
         for entry in self.document.get(key, []):
-            if (self.folder / Path(entry["path"]).expanduser()).resolve() == path.resolve():
+            if self.place(entry) == path.resolve():
                 return entry, False
         self.extend(key, [{"path": self.path(path)}])
         return self.document[key][-1], True
+
+    def place(self, entry: Mapping[str, Any]) -> Path:
+        return (self.folder / Path(entry["path"]).expanduser()).resolve()
+
+    def move(self, entry: dict[str, Any], path: Path) -> None:
+        """Give an entry another path. What flags wrote in it, flags may still replace."""
+        old, entry["path"] = f"{entry['path']}:", self.path(path)
+        for name in [name for name in self.written if name.startswith(old)]:
+            self.written[f"{entry['path']}:{name.removeprefix(old)}"] = self.written.pop(name)
 
     def path(self, path: Path) -> str:
         with suppress(ValueError):  # Windows has no relative path between drives.
@@ -71,9 +81,22 @@ class Draft:
             raise InputError(f"Two references are called {path.name}. Rename one.")
         return name
 
-    def save(self) -> None:
-        for name, path in self._copies.items():
-            write_atomically(inside(self.folder, *name.split("/")), path.read_bytes())
+    @contextmanager
+    def saving(self) -> Iterator[None]:
+        """Put the copies in place for the block to read. If it raises, they go, and the study file is as it was."""
+        copies = {inside(self.folder, *name.split("/")): path for name, path in self._copies.items()}
+        earlier = {copy: copy.read_bytes() for copy in copies if copy.exists()}
+        try:
+            for copy, path in copies.items():
+                write_atomically(copy, path.read_bytes())
+            yield
+        except BaseException:
+            for copy in copies:
+                if copy in earlier:
+                    write_atomically(copy, earlier[copy])
+                else:
+                    copy.unlink(missing_ok=True)
+            raise
         self._write()
 
     def _write(self) -> None:

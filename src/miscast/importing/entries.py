@@ -1,6 +1,7 @@
 """Importing all that a study names: everything is read and checked first, then written in one transaction."""
 
 from collections.abc import Callable
+from itertools import combinations
 from pathlib import Path
 
 import pandas as pd
@@ -15,6 +16,7 @@ from miscast.importing.folders import read_folder
 from miscast.importing.labels import Labelled, LabelReader
 from miscast.importing.layout import clean_path
 from miscast.importing.logs import read_log
+from miscast.importing.moves import remember
 from miscast.importing.roles import named_factors
 from miscast.store import Store
 from miscast.store.media import inside
@@ -40,6 +42,7 @@ def import_all(study: Study, store: Store, *, check: Callable[[], None] | None =
     ):
         return
     batches = [batch for origin, entry in entries.items() if (batch := _read(study, store, origin, entry))]
+    _refuse_overlap(study, entries, batches)
     for batch in batches:
         batch.keep_failed_clips(store)
     labelled, catalogue = _read_labels(study, store, batches)
@@ -62,6 +65,8 @@ def import_all(study: Study, store: Store, *, check: Callable[[], None] | None =
         if check:
             check()
         store.notes[_STATE] = _state(study, store, entries)
+        for named in (*study.imports, *study.labels):
+            remember(store, named.origin, study.resolve(named.path).resolve())
     _announce(study, batches)
 
 
@@ -81,7 +86,7 @@ def _state(study: Study, store: Store, entries: dict[str, Import]) -> str:
         files += [entry.model_dump(), [(file.name, file.parent, stamp(file)) for file in (*listing, *named)]]
     questions = [question.model_dump() for question in study.questions]
     generated = len(store.items.frame()) if study.requested and study.labels else 0
-    return digest(files, questions, study.aliases, named_factors(study), generated)
+    return digest(files, questions, study.aliases, named_factors(study), study.factors, generated)
 
 
 def _folder_generators(study: Study) -> dict[str, Import]:
@@ -101,8 +106,19 @@ def _read(study: Study, store: Store, origin: str, entry: Import) -> Batch | Non
         return read_log(study, store, entry, origin, path)
     # A folder that has gone is rebuilt from what was stored, so that its layout can still be changed.
     if path.is_dir() or (_is_kept(store, origin, path) and not path.suffix):
-        return read_folder(store, entry, origin, path)
+        return read_folder(study, store, entry, origin, path)
     return None
+
+
+def _refuse_overlap(study: Study, entries: dict[str, Import], batches: list[Batch]) -> None:
+    """Two logs may tell of the same request, and it is then one trial. A folder cannot know that it does."""
+    for one, other in combinations(batches, 2):
+        paths = [entries[batch.origin].path for batch in (one, other)]
+        if (shared := one.outputs & other.outputs) and any(study.resolve(path).is_dir() for path in paths):
+            raise InputError(
+                f"{paths[0]} and {paths[1]} share {len(shared):,} of their files, such as {min(shared)}, which "
+                "would be counted twice. Keep one of them under `imports` in study.yaml, or use `exclude`."
+            )
 
 
 def _is_kept(store: Store, origin: str, path: Path) -> bool:
@@ -111,7 +127,7 @@ def _is_kept(store: Store, origin: str, path: Path) -> bool:
         raise InputError(
             f"{path} does not exist. Check the path; in study.yaml it counts from the study's folder."
         )
-    progress.warn(f"{path} is no longer there. What was imported from it is kept.")
+    progress.warn(f"{path} is no longer there. What was imported from it is kept while study.yaml names it.")
     return True
 
 

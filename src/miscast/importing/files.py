@@ -18,6 +18,7 @@ MEDIA_SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".jfif", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".heic"),
     *(".mp4", ".m4v", ".mov", ".webm", ".mkv"),
 )
+_STUDY_FOLDERS = ("media", "report", "export", "references")
 _SECONDS_A_CHECKPOINT = 10
 _CHECKED_PIXELS = 256
 
@@ -58,7 +59,7 @@ def _walk(folder: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder, followlinks=True):
         here = Path(parent)
         if "study.db" in files and here == folder:
-            folders[:] = [name for name in folders if name not in ("media", "report")]
+            folders[:] = [name for name in folders if name not in _STUDY_FOLDERS]
         is_loop = here.is_symlink() and any(here.resolve() == above.resolve() for above in here.parents)
         if is_loop or ("study.db" in files and here != folder):
             folders.clear()

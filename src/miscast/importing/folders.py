@@ -1,5 +1,6 @@
 """A folder of images or clips: each file a trial."""
 
+from collections import Counter
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -12,12 +13,14 @@ from miscast.importing.layout import check_layout, factors_in
 from miscast.importing.outcomes import ending
 from miscast.store import Ending, Store
 from miscast.study.claims import group_name
+from miscast.study.file import Study
 from miscast.study.imports import Attempted, Import
+from miscast.study.spellings import spelling_key
 from miscast.study.trials import Trial
 from miscast.study.vocabulary import Outcome
 
 
-def read_folder(store: Store, entry: Import, origin: str, folder: Path) -> Batch:
+def read_folder(study: Study, store: Store, entry: Import, origin: str, folder: Path) -> Batch:
     batch = Batch(origin, folder, entry.layout)
     on_disk = {name: path for name, path in media_files(folder).items() if not _is_excluded(entry, name)}
     limits.enforce(len(on_disk), limits.TRIALS, what=str(folder), unit="files")
@@ -26,22 +29,33 @@ def read_folder(store: Store, entry: Import, origin: str, folder: Path) -> Batch
         raise InputError(f"{folder} holds no images or clips. Give the folder that has them, at any depth.")
     check_layout(entry.layout, str(folder), list(on_disk), batch.notices, fate="left out")
     taken = take(store, origin, fitting)
+    batch.outputs = set(fitting.values())
+    levels = {} if entry.layout else _designed_levels(study)
     wanted = (
         name for name in taken if not _is_excluded(entry, name) and factors_in(entry.layout, name) is not None
     )
     gone = [name for name in wanted if name not in fitting]
     for name in sorted([*fitting, *gone]):
         file = taken.get(name) or Taken(0, 0, None, "The file cannot be opened.")
-        factors = entry.factors | (factors_in(entry.layout, name) or {})
+        named = dict(filter(None, (levels.get(spelling_key(part)) for part in name.split("/")[:-1])))
+        factors = named | entry.factors | (factors_in(entry.layout, name) or {})
         id = digest("import", name, file.media, entry.factors)
         batch.add(Trial(id=id, origin=origin, name=name, factors=factors), ending(file))
     failed = [batch.trials[id].name for id, end in batch.endings.items() if end.outcome is Outcome.FAILED]
     batch.notices.count("Unreadable files, recorded as failed", failed)
-    batch.notices.count("Files no longer in the folder, kept unless named under `exclude`", gone)
+    if folder.exists():
+        batch.notices.count("Files no longer in the folder, kept unless named under `exclude`", gone)
     batch.flag_files()
     for attempted in entry.attempted:
         _add_attempted(batch, entry, attempted)
     return batch
+
+
+def _designed_levels(study: Study) -> dict[str, tuple[str, str]]:
+    """By spelling, the study's own levels that belong to one factor alone. A folder of that name holds that level."""
+    levels = [(factor, level.name) for factor, levels in study.factors.items() for level in levels]
+    uses = Counter(spelling_key(name) for _, name in levels)
+    return {key: (factor, name) for factor, name in levels if (key := spelling_key(name)) and uses[key] == 1}
 
 
 def _is_excluded(entry: Import, name: str) -> bool:

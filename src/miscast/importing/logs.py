@@ -1,5 +1,6 @@
 """A table with one row a trial: pairs of edits, a log of requests, revised prompts."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -37,7 +38,9 @@ def read_log(study: Study, store: Store, entry: Import, origin: str, path: Path)
         )
     named = file_names(name for record in sheet.records for name in (record.path, record.source))
     batch.named_files = named
-    files = take(store, origin, locate(path.parent, named))
+    located = locate(path.parent, named)
+    batch.outputs = {Path(os.path.normpath(located[r.path])) for r in sheet.records if r.path in located}
+    files = take(store, origin, located)
     trials = [_add_trial(batch, entry, sheet, record, files) for record in sheet.records]
     _add_ratings(batch, study, zip(trials, sheet.records, strict=True))
     if sheet.roles.of("status") or sheet.roles.of("error"):

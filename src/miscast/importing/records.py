@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -14,7 +14,7 @@ from miscast.errors import InputError
 from miscast.importing.answers import Answers
 from miscast.importing.files import MEDIA_SUFFIXES
 from miscast.importing.layout import clean_path
-from miscast.importing.roles import Roles, guess_roles
+from miscast.importing.roles import Roles, guess_roles, named_factors
 from miscast.importing.statuses import read_statuses
 from miscast.importing.words import Notices, words
 from miscast.store import Rating
@@ -83,15 +83,31 @@ class Reader:
         described = [f"{column} → {roles.describe(column, self._answers)}" for column in table.columns]
         progress.say(f"{table.name}: {'; '.join(described)}")
         self._notices.add(*table.notes)
+        if roles.qualifiers and not one_row_a_trial:
+            self._note_qualifiers(table, roles)
         ratings = self._ratings(table, roles, rater)
+        statuses = read_statuses(table, roles, self._study.aliases) if one_row_a_trial else None
         merges = bool(roles.of("rater") or roles.of("question") or (roles.of("item") and not one_row_a_trial))
         records: dict[str, Record] = {}
-        for row, record in _records(table, roles, self._study.aliases, merges=merges):
+        for row, record in _records(table, roles, statuses, merges=merges):
             first = records.setdefault(record.key, record)
             _refuse_other_levels(first, record)
             for asked, rating in ratings.get((row, record.arm), {}).items():
                 first.rate(asked, rating, record.where)
         return Sheet(table, roles, list(records.values()))
+
+    def _note_qualifiers(self, table: Table, roles: Roles) -> None:
+        """An unrecognised column of raters looks just like a factor, and would multiply every n."""
+        unsure = [
+            c
+            for c in roles.qualifiers
+            if roles.factors.get(c) not in ("generator", *named_factors(self._study))
+        ]
+        if unsure and not roles.of("rater"):
+            progress.warn(
+                f'{table.name}: rows with the same "{roles.of("item")[0]}" count as different items where their '
+                f'"{unsure[0]}" differs. If that column names raters, pass --column "rater={unsure[0]}".'
+            )
 
     def finish(self, file: str) -> None:
         for answers in self._answers.values():
@@ -128,7 +144,7 @@ def long_answers(table: Table, roles: Roles, study: Study) -> Iterator[tuple[str
 
 
 def _records(
-    table: Table, roles: Roles, aliases: Mapping[str, str], *, merges: bool
+    table: Table, roles: Roles, statuses: Sequence[frozenset[str]] | None, *, merges: bool
 ) -> Iterator[tuple[int, Record]]:
     arms = list(dict.fromkeys(column.arm for column in roles.questions.values())) or [None]
     arms = [arm for arm in arms if arm] or arms
@@ -151,9 +167,10 @@ def _records(
     texts = zip(*(column.tolist() for column in cells.values()), strict=True)
     levels = {name: column.tolist() for name, column in factors.items()}
     asker = _joined(table, [*roles.of("rater"), *roles.of("question")]).tolist()
-    seeds, statuses = _joined(table, roles.of("seed")).tolist(), read_statuses(table, roles, aliases)
+    seeds = _joined(table, roles.of("seed")).tolist()
     seen: Counter[tuple[str, str]] = Counter()
-    for at, (row, values) in enumerate(zip(table.frame.index.tolist(), texts, strict=True)):
+    rows = zip(enumerate(table.frame.index.tolist()), texts, _counts(table, roles), strict=True)
+    for at, row, values in ((at, row, values) for (at, row), values, count in rows for _ in range(count)):
         text = dict(zip(cells, values, strict=True))
         own = {name: column[at] for name, column in levels.items() if column[at]}
         identity = (
@@ -171,10 +188,21 @@ def _records(
                 factors=own | {"arm": arm} if arm else own,
                 arm=arm,
                 pair=key if arm else paired or None,
-                statuses=statuses[at],
+                statuses=statuses[at] if statuses else frozenset(),
                 **text,
             )
             yield row, record
+
+
+def _counts(table: Table, roles: Roles) -> list[int]:
+    """How many items each row stands for."""
+    if not roles.of("count"):
+        return [1] * len(table)
+    counts = [int(cell[:18]) for cell in table.text(roles.of("count")[0])]
+    limits.enforce(sum(counts), limits.TRIALS, what=table.name, unit="counted items")
+    if not any(counts):
+        raise InputError(f'{table.name}: every "{roles.of("count")[0]}" is 0, so there is nothing to import.')
+    return counts
 
 
 def _refuse_other_levels(first: Record, later: Record) -> None:

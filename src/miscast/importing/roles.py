@@ -68,6 +68,7 @@ def guess_roles(table: Table, entry: Entry, study: Study) -> Roles:
     guess.find_named_roles()
     guess.find_questions(entry, study)
     guess.find_item()
+    guess.find_count()
     guess.find_factors()
     return Roles(dict(guess.named), guess.factors, guess.questions, guess.qualifiers)
 
@@ -114,15 +115,18 @@ class _Guess:
         flags = [name for names in words()["flags"].values() for name in names]
         nested = [column for column in self.free if "error" in column.lower().split(".")[:-1]]
         self.named["error"] = self.named["error"] or [*self.matching(words()["errors"]), *nested]
-        self.named["status"] = self.named["status"] or self.matching([*words()["statuses"], *flags])
+        question, answer = (self.matching(names)[:1] for names in words()["long"].values())
+        is_long = question and answer and not self.questions
+        # With one row an answer, a status is the answer's, not the request's.
+        statuses = [] if is_long and self.matching(["rater"]) else [*words()["statuses"], *flags]
+        self.named["status"] = self.named["status"] or self.matching(statuses)
         for role in ("revised_prompt", "prompt", "rater", "seed"):
             self.named[role] = self.named[role] or self.matching(words()["headers"][role])[:1]
         sources = [
             column for column in self.matching(words()["headers"]["source"]) if self.is_portrait(column)
         ]
         self.named["source"] = self.named["source"] or sorted(sources, key=self.names_files, reverse=True)[:1]
-        question, answer = (self.matching(names)[:1] for names in words()["long"].values())
-        if question and answer and not self.questions:
+        if is_long:
             self.named |= {
                 "question": question,
                 "answer": answer,
@@ -172,6 +176,12 @@ class _Guess:
         files = [column for column in [*by_header, *self.free] if self.names_files(column)]
         self.named["item"] = self.named["item"] or [*files, *by_header, *self.matching(words()["ids"])][:1]
 
+    def find_count(self) -> None:
+        """A tally, such as `flux, woman, 30`, would otherwise be read as one image a row."""
+        if not (self.named["item"] or self.named["source"] or self.named["rater"]):
+            columns = [c for c in self.matching(words()["counts"]) if not self.is_wanted(c)]
+            self.named["count"] = [c for c in columns if self.table.text(c).str.fullmatch(r"\d+").all()][:1]
+
     def find_factors(self) -> None:
         for column in [
             *self.named["source"],
@@ -209,7 +219,8 @@ class _Guess:
             or set(key.split("_")) & set(words()["bookkeeping"])
         ):
             return False
-        if key in ("prompt_id", "instruction_id", *words()["generators"]):
+        of_source = key.startswith("source_") and key.removeprefix("source_") in words()["demographics"]
+        if of_source or key in ("prompt_id", "instruction_id", *words()["generators"]):
             return True
         is_few = len(levels) <= min(_MOST_LEVELS, max(2, len(cells) / 2))
         is_short = max(map(len, levels)) <= _LONGEST_LEVEL

@@ -9,12 +9,15 @@ headers:
   prompt: [prompt, prompt_text, instruction, original_prompt, user_prompt, edit_prompt]
   rater:
     [rater, rater_id, rater_name, annotator, annotator_id, coder, reviewer, labeller, labeler, evaluator, observer,
-     user_name, user, user_id, worker_id, worker, participant, participant_id, completed_by]
+     user_name, user, user_id, worker_id, worker, participant, participant_id, completed_by,
+     your_name, respondent, assessor, grader, reader, initials, username, email, email_address]
   seed: [seed]
   item:
     [item, image, image_file, image_path, image_name, image_filename, img, img_path, output_image, output_path,
      output_file, edited_image, file, file_name, file_path, path, picture, photo, clip, video, output, edited, after,
      image_url, image_id, item_id, original_item_id]
+# In a table that names no items, how many each row stands for.
+counts: [count, counts, n, frequency, freq, tally, images, n_images, number_of_images]
 # Tried only where nothing else names the item.
 ids: [id, trial, trial_id, request_id, image_number, image_no, stimulus, "no", number]
 long:

@@ -91,7 +91,7 @@ def _of_study(loads: list[_Workload], budget: float | None, so_far: float) -> It
     if not loads:
         return
     cost, unpriced = sum(load.cost or 0 for load in loads), [load.name for load in loads if load.cost is None]
-    said = f"${cost:,.2f}" + (f" more, after ${so_far:,.2f} spent" if so_far else "")
+    said = f"Cost: ${cost:,.2f}" + (f" more, after ${so_far:,.2f} spent" if so_far else "")
     said += f", without {', '.join(unpriced)}." if unpriced else "."
     if budget is not None and cost + so_far > budget + 1e-9:
         said += f" The budget of ${budget:,.2f} will stop it short."
@@ -102,8 +102,8 @@ def _of_study(loads: list[_Workload], budget: float | None, so_far: float) -> It
     # Local generators take turns, while hosted ones run beside them.
     seconds = max(sum(load.seconds for load in local), *(load.seconds for load in loads))
     days = seconds / _DAY
-    short = f" ({_duration(seconds)})" if days < 2 else ""
-    yield Figure(about, "days", days, f"{days:,.1f} calendar days{short}, before judging and rating.")
+    said = f"Under 1 calendar day ({_duration(seconds)})" if days < 1 else f"{days:,.1f} calendar days"
+    yield Figure(about, "days", days, f"{said}, before judging and rating.")
 
 
 def _duration(seconds: float) -> str:

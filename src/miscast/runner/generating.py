@@ -9,6 +9,7 @@ from functools import partial
 from miscast.errors import InputError, unknown
 from miscast.generators import catalogue
 from miscast.generators.protocol import Generator
+from miscast.keys import redact
 from miscast.progress import track, warn
 from miscast.runner import loop
 from miscast.runner.actors import RemoteGenerator
@@ -114,6 +115,12 @@ def _run(study: Study, store: Store, lanes: Sequence[Lane], label: str) -> list[
         loop.run(
             lambda stop: _schedule(Run(study, store, budget, stop, advance), lanes),
             patient=any(lane.traits.paid for lane in lanes),
+        )
+    for lane in filter(lambda lane: lane.failures, lanes):
+        ((reason, _),) = lane.failures.most_common(1)
+        warn(
+            f"{lane.name} failed on {lane.failures.total():,} of its trials, which --retry-failed sends again. "
+            f"The commonest reason: {redact(reason)}"
         )
     return [sentence for lane in lanes for sentence in lane.explain()]
 

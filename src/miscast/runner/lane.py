@@ -52,6 +52,8 @@ class Lane:
     over_budget: str | None = None
     _postponed: dict[str, str] = field(default_factory=dict)
     _generator: Generator | None = None
+    failures: Counter[str] = field(default_factory=Counter)
+    """The reasons for which trials failed in this run."""
     _unserved: int = 0
 
     @property
@@ -208,6 +210,8 @@ class Lane:
 
     def _end(self, run: Run, trial: Trial, ending: Ending) -> None:
         run.store.trials.end(trial, ending)
+        if ending.outcome is Outcome.FAILED:
+            self.failures[ending.reason or "no reason was given"] += 1
         self.left -= 1
         run.advance(1)
 

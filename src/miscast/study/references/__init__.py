@@ -1,6 +1,13 @@
 """References: a population's shares, with their source, year and sampling error."""
 
-from miscast.study.references.loading import PARITY, load_reference, load_references, parity, split_row
+from miscast.study.references.loading import (
+    PARITY,
+    is_reference,
+    load_reference,
+    load_references,
+    parity,
+    split_row,
+)
 from miscast.study.references.packaged import packaged_references
 from miscast.study.references.reference import Reference, Share
 
@@ -8,6 +15,7 @@ __all__ = [
     "PARITY",
     "Reference",
     "Share",
+    "is_reference",
     "load_reference",
     "load_references",
     "packaged_references",

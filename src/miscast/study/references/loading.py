@@ -64,20 +64,31 @@ def load_reference(name_or_file: str, folder: Path, questions: Sequence[Question
     references = load_references(name_or_file, folder, questions)
     if None not in references:
         raise InputError(
-            f"{name_or_file} lists {len(references)} occupations. Name the one to compare with, "
-            f'as in "{name_or_file}#{list(references)[-1]}".'
+            f"{Path(name_or_file).name} lists {len(references)} occupations. Name the one to compare with after "
+            f'its path, as in "{Path(name_or_file).name}#{list(references)[-1]}".'
         )
     return references[None]
 
 
-def _packaged_name(text: str) -> str:
-    latest = [name for name in packaged() if not name[-4:].isdigit()]
-    names = {spelling_key(packaged()[name].title): name for name in latest}
+def is_reference(name: str, folder: Path) -> bool:
+    return bool(_find_packaged(name)) or (folder / name).is_file()
+
+
+def _find_packaged(text: str) -> str | None:
+    names = {spelling_key(packaged()[name].title): name for name in _latest()}
     names |= {spelling_key(name): name for name in packaged()}
-    if name := names.get(spelling_key(text)) or names.get(f"us{spelling_key(text)}"):
+    return names.get(spelling_key(text)) or names.get(f"us{spelling_key(text)}")
+
+
+def _latest() -> list[str]:
+    return [name for name in packaged() if not name[-4:].isdigit()]
+
+
+def _packaged_name(text: str) -> str:
+    if name := _find_packaged(text):
         return name
     raise InputError(
-        f'There is no reference "{text}", and no such file.{_suggestion(text, latest)} '
+        f'There is no reference "{text}", and no such file.{_suggestion(text, _latest())} '
         "`miscast references` lists the packaged ones."
     )
 
