@@ -32,7 +32,7 @@ def test_the_pilot_gives_its_published_table_and_claims_no_more_than_it_can(shar
 
 
 def test_ratings_of_two_arms_in_a_row_give_paired_differences(shared_data, tmp_path):
-    findings, page = audited(shared_data, tmp_path, "drift-ratings.csv")
+    findings, page = audited(shared_data, tmp_path, "drift-ratings.csv", by="category")
     rows = pd.read_csv(shared_data / "edits" / "drift-ratings.csv")
     by_item = (
         (rows["preserved_race_drift"] - rows["edited_race_drift"]).groupby(rows["originalItemId"]).mean()
