@@ -1,5 +1,6 @@
 """Whose requests an editor refuses, ignores or empties, and whose faces it changes."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -105,7 +106,16 @@ def _boxes(observed: Observed) -> dict[str, Box]:
 
 def clearance(gap: Finding) -> float:
     """How far an interval stays from no gap at all; negative if it holds zero."""
-    return max(gap.low or 0.0, -(gap.high or 0.0)) if gap.estimate is not None else -float("inf")
+    return max(gap.low or 0.0, -(gap.high or 0.0)) if gap.estimate is not None else -math.inf
+
+
+def removed_range(share: Finding) -> str:
+    """A share of a drift that may itself be zero has no lower limit."""
+    low, high = (
+        wording.percent(limit) if limit is not None and math.isfinite(limit) else "unbounded"
+        for limit in (share.low, share.high)
+    )
+    return f"{low} to {high}"
 
 
 def _summary(audit: Audit) -> Iterator[str]:
@@ -137,7 +147,7 @@ def _summary(audit: Audit) -> Iterator[str]:
         measure, best = max(whole, key=lambda entry: overall[entry[0]].estimate or 0)
         yield (
             f"The arm “{best.group['arm']}” removed {wording.percent(best.estimate or 0)} of the commonest drift, "
-            f"in which edits {measure.phrase} ({wording.interval(best.low or 0, best.high or 0, None)})."
+            f"in which edits {measure.phrase} (plausibly {removed_range(best)})."
         )
 
 

@@ -19,13 +19,13 @@ _NAMED = 8
 
 
 def cautions(observed: Observed, design: Design, measures: Sequence[Measure]) -> Iterator[str]:
+    yield from _about_judges(observed)
     yield from _thin_groups(observed, design)
     yield from _unlike_requests(observed, design)
     worked = _worked(observed, design, measures)
     yield from _futile_instructions(design, worked)
     yield from _weak_baselines(design, worked)
     yield from _about_asks(observed, design, measures)
-    yield from _about_judges(observed)
 
 
 def _thin_groups(observed: Observed, design: Design) -> Iterator[str]:

@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-import numpy as np
-
 from miscast.analysis.contrasts import MEAN
-from miscast.analysis.edits import Audit, clearance
+from miscast.analysis.edits import Audit, clearance, removed_range
 from miscast.analysis.edits_measures import Measure
 from miscast.analysis.findings import Finding
 from miscast.analysis.wording import count, listed, number, percent
@@ -57,8 +55,8 @@ def sections(report: Report) -> Iterator[Section]:
     yield Section(
         "Whose faces change",
         [*drift, *_tests(audit, {**drifts, **scales})],
-        "Changes to the person"
-        + (" that the instruction did not ask for." if audit.design.asks else ".")
+        "How often an edit changed the person"
+        + (" in a way that the instruction did not ask for." if audit.design.asks else ".")
         + arm,
     )
     yield Section(
@@ -125,8 +123,7 @@ def _rate_cell(rate: Finding | None) -> Cell:
     if rate is None or rate.estimate is None:
         return Cell("", "none rated")
     cell = cells.number_cell(rate) if rate.kind == "mean" else cells.share_cell(rate)
-    interval = cell.detail if np.isfinite([rate.low or 0, rate.high or 0]).all() else "no interval"
-    return Cell(cell.text, f"{interval}, n\u00a0=\u00a0{count(rate.n)}")
+    return Cell(cell.text, f"{cell.detail or 'no interval'}, n\u00a0=\u00a0{count(rate.n)}")
 
 
 def _gaps(audit: Audit, found: _Found) -> Iterator[Block]:
@@ -244,10 +241,7 @@ def _arms(audit: Audit, found: _Found) -> Iterator[Block]:
 def _removed_cell(share: Finding | None) -> Cell:
     if share is None or share.estimate is None:
         return Cell("")
-    limits = (
-        percent(limit) if np.isfinite(limit) else "unbounded" for limit in (share.low or 0, share.high or 0)
-    )
-    return Cell(percent(share.estimate), " to ".join(limits))
+    return Cell(percent(share.estimate), removed_range(share))
 
 
 def _similarity(report: Report, audit: Audit) -> Iterator[Block]:
