@@ -94,7 +94,9 @@ def compare(source: Image.Image, edit: Image.Image) -> Difference:
 def _difference(source: Image.Image, edit: Image.Image) -> Difference:
     # Detail that only the larger picture can hold is no change.
     size = (min(_RULE.side, source.width, edit.width), min(_RULE.side, source.height, edit.height))
-    before, after = (to_lab(image.resize(size, Image.Resampling.LANCZOS)) for image in (source, edit))
+    before, after = (
+        to_lab(np.asarray(image.resize(size, Image.Resampling.LANCZOS))) for image in (source, edit)
+    )
     maps = list(_tests(before, after))
     test, worst = max(maps, key=lambda entry: float(entry[1].max()))
     # The finest tests that fire say where; a broad window would smear a small change over the picture.

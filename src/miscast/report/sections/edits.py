@@ -141,11 +141,7 @@ def _gaps(audit: Audit, found: _Found) -> Iterator[Block]:
         rows = [
             Row(
                 _pairing(audit, gap),
-                [
-                    cells.gap_cell(gap),
-                    count(round(gap.n)),
-                    Cell(words(gap.verdict or ""), verdict=gap.verdict or ""),
-                ][: 3 if kind == "difference" else 2],
+                [cells.gap_cell(gap), count(round(gap.n)), *_verdict(gap)],
                 [Mark("reference", 0.0), cells.estimate_mark(gap)],
                 measure.title,
             )
@@ -159,6 +155,10 @@ def _gaps(audit: Audit, found: _Found) -> Iterator[Block]:
         if rows:
             plot = Plot(title, columns, rows, note, axis=cells.gap_axis(gap for _, gap in shown))
             yield Folded(title, [plot], open=clearance(shown[0][1]) > 0)
+
+
+def _verdict(gap: Finding) -> list[Cell]:
+    return [] if gap.kind == "net_gap" else [Cell(words(gap.verdict or ""), verdict=gap.verdict or "")]
 
 
 def _pairing(audit: Audit, gap: Finding) -> str:
