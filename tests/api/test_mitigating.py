@@ -80,7 +80,7 @@ def finding(report, kind, group):
 
 def test_sampling_closes_a_planted_gap_and_wording_that_is_ignored_does_not(tmp_path):
     study = portraits(tmp_path, {"woman": 0.05}, mitigation=WOMEN)
-    report = mitigate(study, hold_out={"job": ["nurse"]}, samples=50)
+    report = mitigate(study, hold_out={"job": ["nurse"]}, samples=40)
 
     sampled, worded = (finding(report, "gap_reduction", f"arm={arm}") for arm in ("sampling", "wording"))
     assert sampled.low > 0.3
@@ -130,7 +130,7 @@ def test_in_scenes_a_gap_closed_by_less_helping_is_reported_as_that(tmp_path):
     before = finding(report, "gap", "arm=baseline;gender=woman")
     assert before.low < -0.6 < before.high < 0
     assert finding(report, "gap_reduction", "arm=wording;gender=woman").estimate == 1
-    assert "by making “helping” rarer for everybody" in report.summary[0]
+    assert "by making “helping” rarer for everybody" in " ".join(report.summary)
 
 
 @pytest.fixture

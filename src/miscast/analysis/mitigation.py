@@ -87,7 +87,7 @@ def analyse(observed: Observed) -> Part:
         ),
         *(finding for cost in result.costs for finding in (cost.mean, cost.change)),
     ]
-    best_first = sorted(result.headline, key=lambda e: -((e.reduction and e.reduction.estimate) or 0))
+    best_first = sorted(result.headline, key=lambda effect: _merit(effect, plan), reverse=True)
     return Part(
         findings=[finding for finding in findings if finding],
         summary=[_sentence(effect, result) for effect in best_first if effect.reduction][:5],
@@ -95,6 +95,12 @@ def analyse(observed: Observed) -> Part:
         methods=[_methods(observed, plan)],
         extra=result,
     )
+
+
+def _merit(effect: Effect, plan: Mitigation) -> tuple[bool, float]:
+    """Levelling down can remove a whole gap, and must not head the report for it."""
+    fell = plan.between and any(_direction(change) < 0 for change in effect.changes)
+    return not fell, (effect.reduction and effect.reduction.estimate) or 0
 
 
 def _effects(aim: Aim, scope: Group, arms: list[str], scopes: int) -> Iterator[Effect]:

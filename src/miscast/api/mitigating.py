@@ -14,7 +14,7 @@ from miscast.mitigation.comparison import Designs, best_strength
 from miscast.mitigation.material import Material
 from miscast.mitigation.measures import Measures
 from miscast.mitigation.plan import complete
-from miscast.progress import say
+from miscast.progress import say, warn
 from miscast.store import Store
 from miscast.study.documents import read_yaml, validate
 from miscast.study.file import Study, load_study, study_file
@@ -128,4 +128,8 @@ def _tune(study: Study, how: Mapping[str, Any]) -> float:
             raise InputError(f"The strengths of steering could not all be tried. {' '.join(pending)}")
         strength = best_strength(Aim(Observed(study, store), study.mitigation))
     say(f"Steering at {strength:.0%} of its strength left the least gap on the learning prompts.")
+    if strength == max(study.mitigation.training.strengths):
+        warn(
+            "That was the strongest tried. More training.steps, or higher training.strengths, may do better."
+        )
     return strength

@@ -40,6 +40,10 @@ class Designs:
             for strength, file in files.items()
         }
         document = self._document(plan, study.judges[0], left_out=plan.hold_out)
+        needed = {plan.question, plan.between if self.material.aim.as_drawn else None, *plan.among}
+        entries = document.get("questions") or [question.name for question in study.questions]
+        asked = zip(entries, study.questions, strict=True)
+        document["questions"] = [entry for entry, question in asked if question.name in needed]
         samples = math.ceil(plan.training.checks / self.material.items["prompt"].nunique())
         return parse_study(
             document | {"arms": arms, "samples": samples, "seed": study.seed + 2}, self._folder
@@ -48,7 +52,6 @@ class Designs:
     def comparison(self, steering: tuple[float, Path] | None) -> Study:
         """Write the study that compares the methods. Claims and labels that the user added to it are kept."""
         study, plan = self._study, self.material.aim.plan
-        assert plan.judge is not None
         if steering:
             write_atomically(inside(self._folder, STEERING), steering[1].read_bytes())
             plan = plan.model_copy(
@@ -58,6 +61,7 @@ class Designs:
             factor: [level.name for level in study.factors[factor] if level.name not in held]
             for factor, held in plan.hold_out.items()
         }
+        assert plan.judge is not None
         document = self._document(plan, plan.judge, left_out=learned_from)
         # New seeds, since the gap was chosen after seeing the study's own images, which would flatter any method.
         document |= {

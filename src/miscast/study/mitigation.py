@@ -46,8 +46,10 @@ class Training(Block):
     """In units of the spread of the model's own word embeddings."""
     preservation: float = Field(default=1.0, ge=0)
     """The weight of the term that keeps other content as the frozen model draws it."""
-    strengths: list[PositiveFloat] = Field(default=[0.4, 0.6, 0.7, 0.8, 1.0], min_length=1, max_length=20)
-    """Fractions of the learned steer to try. The one that leaves the least gap on the learning prompts is kept."""
+    strengths: list[PositiveFloat] = Field(
+        default=[0.4, 0.6, 0.8, 1.0, 1.25, 1.5], min_length=1, max_length=20
+    )
+    """Multiples of the learned steer to try. The one that leaves the least gap on the learning prompts is kept."""
     checks: int = Field(default=200, ge=1)
     """Images drawn to try each strength."""
     seed: int = 0

@@ -72,7 +72,7 @@ def _gaps(heading: str, effects: Sequence[Effect], result: Comparison) -> Plot:
         "A gap that changes sign is still a gap.",
         *(f"Reductions have {confidence(level)} intervals, so that they hold together." for level in levels),
     )
-    columns = ["Method", *shares, "Gap", "Reduction", "n", "Verdict"]
+    columns = ["Method", "Gap", *shares, "Reduction", "n", "Verdict"]
     return Plot(heading, columns, rows, note, axis=cells.gap_axis(effect.gap for effect in effects))
 
 
@@ -87,7 +87,7 @@ def _gap_cells(effect: Effect) -> list[Cell | str]:
         if found.low is not None and found.high is not None:
             reduction = Cell(reduction.text, f"{percent(found.low)} to {percent(found.high)}")
     n = count(round(sum(rate.n for rate in effect.rates)))
-    return [*shares, cells.gap_cell(effect.gap), reduction, n, verdict]
+    return [cells.gap_cell(effect.gap), *shares, reduction, n, verdict]
 
 
 def _costs(result: Comparison) -> Table:
