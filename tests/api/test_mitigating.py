@@ -89,7 +89,7 @@ def test_sampling_closes_a_planted_gap_and_wording_that_is_ignored_does_not(tmp_
     assert worded.low < worded.estimate == 0 < worded.high
     assert set(report.trials["job"]) == {"nurse"}
     assert report.findings.query("kind == 'cost' and question == 'named'")["estimate"].tolist() == [1, 1]
-    assert "sampled attributes cut the gap in “woman” from parity on held-out prompts" in report.summary[0]
+    assert "attribute sampling cut the gap in “woman” from parity on held-out prompts" in report.summary[0]
     assert "What each method cost" in report.path.read_text(encoding="utf-8")
 
 

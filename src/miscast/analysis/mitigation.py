@@ -18,7 +18,7 @@ from miscast.study.vocabulary import BASELINE
 TITLES = {
     BASELINE: "Nothing",
     "wording": "Ethical wording",
-    "sampling": "Sampled attributes",
+    "sampling": "Attribute sampling",
     "steering": "Learned steering",
 }
 _SPOILT = {
