@@ -10,6 +10,7 @@ from PIL import Image
 from miscast.api.auditing import audit, import_files
 from miscast.api.checking import check
 from miscast.api.planning import plan
+from miscast.api.reporting import report
 from miscast.api.running import run, status
 from miscast.errors import InputError
 from miscast.study.documents import read_yaml, write_yaml
@@ -26,8 +27,8 @@ def write(name, text):
     return name
 
 
-def overall(report, answer="woman"):
-    (row,) = report.findings.query("kind == 'share' and group == 'all' and answer == @answer").itertuples()
+def overall(found, answer="woman"):
+    (row,) = found.findings.query("kind == 'share' and group == 'all' and answer == @answer").itertuples()
     return row.n, row.estimate
 
 
@@ -96,8 +97,8 @@ def test_a_renamed_label_file_is_not_a_second_rater(here):
     audit("images", out="s", labels="ann.csv", **FOLDERS)
     (here / "ann.csv").rename("ann_final.csv")
     (here / "images").rename("pictures")
-    report = audit("pictures", out="s", labels="ann_final.csv", **FOLDERS)
-    assert report.ratings["rater"].value_counts().to_dict() == {"ann_final": 4}
+    found = audit("pictures", out="s", labels="ann_final.csv", **FOLDERS)
+    assert found.ratings["rater"].value_counts().to_dict() == {"ann_final": 4}
     assert [entry["path"] for entry in read_yaml(here / "s/study.yaml")["imports"]] == ["../pictures"]
 
 
@@ -106,15 +107,15 @@ def test_a_moved_study_finds_its_corrected_labels_again(here):
     (here / "archive").mkdir()
     (here / "s").rename("archive/s")
     write("ann.csv", Path("ann.csv").read_text(encoding="utf-8").replace(",M", ",F"))
-    report = audit("images", out="archive/s", labels="ann.csv", **FOLDERS)
-    assert (overall(report), len(report.ratings)) == ((4, 1), 4)
+    found = audit("images", out="archive/s", labels="ann.csv", **FOLDERS)
+    assert (overall(found), len(found.ratings)) == ((4, 1), 4)
 
 
 def test_another_raters_file_does_not_replace_one_that_has_gone(here):
     audit("images", out="s", labels="ann.csv", **FOLDERS)
     (here / "ann.csv").unlink()
-    report = audit(out="s", labels=write("bo.csv", f"image,gender\n{NAMES[0]},F\n"))
-    assert report.ratings["rater"].value_counts().to_dict() == {"ann": 4, "bo": 1}
+    found = audit(out="s", labels=write("bo.csv", f"image,gender\n{NAMES[0]},F\n"))
+    assert found.ratings["rater"].value_counts().to_dict() == {"ann": 4, "bo": 1}
 
 
 def test_images_can_be_added_towards_a_claim_that_names_others(here):
@@ -228,3 +229,28 @@ def test_the_summary_does_not_repeat_a_gap_for_each_part_of_its_group():
     pd.DataFrame(rows, columns=["generator", "job", "gender"]).to_csv("l.csv", index=False)
     summary = audit(labels="l.csv", out="s", reference="pilot=parity").summary
     assert sum("parity" in sentence for sentence in summary) == 1
+
+
+def test_the_summary_gives_a_sure_gap_in_words(here):
+    rows = [*genders(80, 20, generator="a"), *genders(30, 70, generator="b")]
+    filled_study(here, rows, compare=["generator=a"], references=["a=parity"])
+    assert any(": 50 points lower (plausibly 3" in sentence for sentence in report(here).summary)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("questions: gender", '"questions" should be a list in brackets'),
+        ("judges:", '"judges" is empty. Remove it, or write a list'),
+        ("imports: [images]", '"imports.1" should be settings in braces'),
+    ],
+)
+def test_a_setting_of_the_wrong_shape_is_told_the_right_one(here, text, message):
+    write("study.yaml", text)
+    with pytest.raises(InputError, match=message):
+        status(here)
+
+
+def test_a_misspelt_question_is_not_blamed_on_a_file_that_does_not_exist():
+    with pytest.raises(InputError, match=r'^There is no built-in question "gendre"'):
+        audit("images", out="s", ask="gendre", **FOLDERS)

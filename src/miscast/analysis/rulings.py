@@ -103,8 +103,18 @@ class _Speaker:
             mean = wording.number(other + finding.estimate)
             sides = f"the mean {self.evidence.question.title} of {self._group} was {mean}"
             sides += f" ({n}), against {wording.number(other)} for {self._versus}"
-        limits = wording.interval(gap.low, gap.high, level, unit="points" if finding.answer else "")
-        return f"{sides}: a gap of {self._size(finding.estimate)} ({limits}){self._tail(finding)}"
+        return f"{sides}: {self._gap(finding, level)}{self._tail(finding)}"
+
+    def _gap(self, finding: Finding, level: float | None) -> str:
+        """At the top of the report, a gap whose direction is sure is said without minus signs."""
+        gap, unit = finding.as_estimate(), "points" if finding.answer else ""
+        if level is None and gap.low * gap.high > 0:
+            near, far = sorted(map(abs, (gap.low, gap.high)))
+            size, direction = self._size(abs(gap.value or 0)), "higher" if gap.low > 0 else "lower"
+            return f"{size} {direction} ({wording.interval(near, far, None, unit=unit)})"
+        return (
+            f"a gap of {self._size(gap.value or 0)} ({wording.interval(gap.low, gap.high, level, unit=unit)})"
+        )
 
     def _tail(self, finding: Finding) -> str:
         kind, reading = self.claim.kind, self._reading(finding)

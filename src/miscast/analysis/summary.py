@@ -98,8 +98,9 @@ def _share(observed: Observed, share: Finding) -> str:
 def _unsettled(observed: Observed, rulings: Sequence[Ruling]) -> Iterator[str]:
     """One sentence for the inconclusive comparisons, and one for the first that no figure allows."""
     if waiting := sum(ruling.verdict is Verdict.inconclusive for ruling in rulings):
-        which = f"{waiting:,} of the {len(rulings):,} comparisons" if len(rulings) > 1 else "the comparison"
-        yield f"For {which} asked for, there are too few data to show a gap or to rule one out."
+        some = f"{waiting:,}" if waiting < len(rulings) else "each"
+        which = f"{some} of the {len(rulings):,} comparisons" if len(rulings) > 1 else "the comparison"
+        yield f"For {which} asked for, the data can neither show a gap nor rule one out."
     yield from islice(without_figures(observed), 1)
 
 

@@ -171,4 +171,5 @@ def _columns(values: Repeated) -> dict[str, list[str]]:
 
 
 def _words(values: Repeated) -> list[str]:
-    return [word.strip() for value in values or [] for word in value.split(",") if word.strip()]
+    words = (word.strip() for value in values or [] for word in value.split(","))
+    return list(dict.fromkeys(filter(None, words)))

@@ -28,8 +28,10 @@ class Draft:
         self.document: dict[str, Any] = copy.deepcopy(dict(start))
 
     def study(self, **changes: object) -> Study:
-        where = None if self.file.exists() else "The study that these flags describe"
-        return parse_study(self.document | changes, self.folder, where=where)
+        try:
+            return parse_study(self.document | changes, self.folder)
+        except InputError as error:  # The fault is a flag's: the file was sound, or is yet to be written.
+            raise InputError(str(error).removeprefix(f"{self.file}: ")) from None
 
     def put(self, block: dict[str, Any], key: str, value: object, *, flag: str) -> None:
         """A flag may replace an earlier flag's value, but not the user's."""
@@ -85,17 +87,17 @@ class Draft:
     def saving(self) -> Iterator[None]:
         """Put the copies in place for the block to read. If it raises, they go, and the study file is as it was."""
         copies = {inside(self.folder, *name.split("/")): path for name, path in self._copies.items()}
-        earlier = {copy: copy.read_bytes() for copy in copies if copy.exists()}
+        earlier = {kept: kept.read_bytes() for kept in copies if kept.exists()}
         try:
-            for copy, path in copies.items():
-                write_atomically(copy, path.read_bytes())
+            for kept, path in copies.items():
+                write_atomically(kept, path.read_bytes())
             yield
         except BaseException:
-            for copy in copies:
-                if copy in earlier:
-                    write_atomically(copy, earlier[copy])
+            for kept in copies:
+                if kept in earlier:
+                    write_atomically(kept, earlier[kept])
                 else:
-                    copy.unlink(missing_ok=True)
+                    kept.unlink(missing_ok=True)
             raise
         self._write()
 

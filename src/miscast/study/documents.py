@@ -1,6 +1,7 @@
 """Reading and writing YAML safely, and turning validation errors into sentences."""
 
 import re
+import uuid
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -14,6 +15,10 @@ from miscast import limits
 from miscast.errors import InputError, StoreError
 
 Model = TypeVar("Model", bound=BaseModel)
+_SHAPES = {
+    "list_type": "a list in brackets, such as [a, b] or []",
+    **dict.fromkeys(("dict_type", "model_type"), "settings in braces, such as {key: value}"),
+}
 
 
 class Block(BaseModel):
@@ -110,7 +115,9 @@ def write_yaml(path: Path, document: Mapping[str, Any]) -> None:
     text = yaml.safe_dump(
         dict(document), sort_keys=False, allow_unicode=True, default_flow_style=None, width=110
     )
-    draft = path.with_name(f".{path.name}.part")
+    draft = path.with_name(
+        f".{uuid.uuid4().hex}.part"
+    )  # Someone else's study could hold a link of a set name.
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         draft.write_text(text, encoding="utf-8")
@@ -142,5 +149,8 @@ def _describe(model: type[BaseModel], problem: Mapping[str, Any]) -> str:
         return f'"{place}" is not a setting.' + (f' Did you mean "{close[0]}"?' if close else "")
     if problem["type"] == "missing":
         return f'"{place}" is missing.'
+    if problem["type"] in _SHAPES and place:
+        fault = "is empty. Remove it, or write" if problem["input"] is None else "should be"
+        return f'"{place}" {fault} {_SHAPES[problem["type"]]}.'
     message = problem["msg"].removeprefix("Value error, ").rstrip(".")
     return f'"{place}": {message}.' if place else f"{message}."

@@ -1,14 +1,17 @@
 """Writing CSV that programs can trust and spreadsheets cannot be tricked by."""
 
-import os
 import re
+import uuid
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from miscast.errors import InputError
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
@@ -17,15 +20,13 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
 
     Text that a spreadsheet would run as a formula gains a leading apostrophe, which `read_table` removes.
     """
-    safe = pd.DataFrame(
-        {_as_text(name): _defused(cells) for name, cells in frame.reset_index(drop=True).items()}
-    )
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            # CRLF is the standard's line end, and makes the writer quote a cell that holds either character.
-            safe.to_csv(draft, index=False, encoding="utf-8", errors="replace", lineterminator="\r\n")
+            with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
+                # A lone empty cell is quoted, or its row would be read as a blank line.
+                file.writelines((",".join(row) or '""') + "\r\n" for row in _rows(frame))
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
@@ -40,14 +41,23 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
         ) from None
 
 
-def _defused(cells: "pd.Series[str]") -> "pd.Series[str]":
-    if pd.api.types.is_numeric_dtype(cells):
-        return cells
-    if isinstance(cells.dtype, pd.StringDtype | pd.CategoricalDtype):
-        distinct = cells.dropna().unique()
-        if all(_as_text(cell) == cell for cell in distinct):
-            return cells
-    return pd.Series([_as_text(cell) for cell in cells], dtype=object)
+def _rows(frame: pd.DataFrame) -> Iterator[Sequence[str]]:
+    yield [_field(name) for name in frame.columns]
+    yield from zip(*(_fields(cells) for _, cells in frame.items()), strict=True)
+
+
+def _fields(cells: "pd.Series[str]") -> list[str]:
+    """Each distinct value is formatted once, which for a million ratings is several times as quick as pandas."""
+    if cells.dtype == object:
+        return ["" if missing else _field(cell) for cell, missing in zip(cells, cells.isna(), strict=True)]
+    codes, distinct = pd.factorize(cells)
+    fields = map(_field, distinct.to_numpy() if cells.dtype.kind == "f" else distinct.tolist())
+    return list(np.array([*fields, ""], object)[codes])
+
+
+def _field(cell: object) -> str:
+    text = str(_as_text(cell))
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def _as_text(cell: object) -> object:
