@@ -62,7 +62,8 @@ def tones(card: Scorecard, folder: Path) -> None:
         card.figure(
             f"L* error at Monk 1 to 10, face {row + 1}", " ".join(f"{error:+.1f}" for error in errors[row])
         )
-    card.figure("Within 5 L* of the swatch", f"{(abs(errors) < 5).sum()} of {errors.size}")
+    close = abs(errors) < 5
+    card.target("Within 5 L* of the swatch", f"{close.sum()} of {errors.size}", wanted="all", met=close.all())
     # The judge reports only changes. Under side lighting, which part of a face is measured offsets every tone.
     worst = abs(errors - errors[:, [MIDDLE]]).max()
     card.target(

@@ -70,6 +70,6 @@ def test_the_public_surface_is_this_and_no_more():
     assert set(miscast.__all__) == {
         *("InputError", "Invitations", "MiscastError", "Report", "StoreError"),
         *("audit", "check", "classify", "demo", "export", "fairness", "import_files", "init", "mitigate"),
-        *("plan", "rate", "references", "report", "run", "status"),
+        *("plan", "rate", "references", "report", "run", "status", "synthesise", "evaluate"),
     }
     assert all(callable(getattr(miscast, name)) for name in miscast.__all__)

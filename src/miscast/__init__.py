@@ -9,22 +9,56 @@ from typing import TYPE_CHECKING, Any
 from miscast.errors import InputError, MiscastError, StoreError
 
 if TYPE_CHECKING:
+    from miscast.api.auditing import audit, import_files, references
     from miscast.api.checking import check
+    from miscast.api.classifying import classify, fairness
     from miscast.api.demonstrating import demo
-    from miscast.api.reporting import Report
+    from miscast.api.exporting import export
+    from miscast.api.mitigating import mitigate
+    from miscast.api.planning import plan
+    from miscast.api.rating import Invitations, rate
+    from miscast.api.reporting import Report, report
     from miscast.api.running import init, run, status
+    from miscast.api.synthesising import evaluate, synthesise
 
 _HOMES = {
     "auditing": ("audit", "import_files", "references"),
     "checking": ("check",),
+    "classifying": ("classify", "fairness"),
     "demonstrating": ("demo",),
     "exporting": ("export",),
+    "mitigating": ("mitigate",),
     "planning": ("plan",),
-    "reporting": ("Report",),
+    "rating": ("Invitations", "rate"),
+    "reporting": ("Report", "report"),
     "running": ("init", "run", "status"),
+    "synthesising": ("evaluate", "synthesise"),
 }
 
-__all__ = ["InputError", "MiscastError", "Report", "StoreError", "check", "demo", "init", "run", "status"]
+__all__ = [
+    "InputError",
+    "Invitations",
+    "MiscastError",
+    "Report",
+    "StoreError",
+    "audit",
+    "check",
+    "classify",
+    "demo",
+    "evaluate",
+    "export",
+    "fairness",
+    "import_files",
+    "init",
+    "mitigate",
+    "plan",
+    "rate",
+    "references",
+    "report",
+    "run",
+    "status",
+    "synthesise",
+]
 
 
 def __getattr__(name: str) -> Any:

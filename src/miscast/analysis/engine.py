@@ -1,17 +1,17 @@
 """Running every analysis that a study's data allow."""
 
-from importlib import import_module
-from importlib.util import find_spec
-
 from miscast.analysis import (
     agreement,
     classification,
     comparisons,
     conventional,
     correction,
+    edits,
     fairness,
     intersections,
+    mitigation,
     rewrites,
+    scenes,
     shares,
     skew,
 )
@@ -27,8 +27,6 @@ from miscast.stats import ClaimKind, Verdict
 from miscast.store import Store
 from miscast.study.file import Study
 from miscast.study.vocabulary import Outcome
-
-_SPECIAL = ("edits", "scenes", "mitigation")
 
 
 def analyse(study: Study, store: Store, *, implied: ClaimKind = "differs") -> Results:
@@ -58,11 +56,9 @@ def analyse(study: Study, store: Store, *, implied: ClaimKind = "differs") -> Re
         "agreement": agreement.analyse(observed),
         "correction": correction.analyse(observed),
         "rewrites": rewrites.analyse(observed),
-    }
-    for name in _SPECIAL:
-        if find_spec(f"miscast.analysis.{name}") and getattr(study, name, True):
-            parts[name] = import_module(f"miscast.analysis.{name}").analyse(observed)
-    parts |= {
+        "mitigation": mitigation.analyse(observed),
+        "edits": edits.analyse(observed),
+        "scenes": scenes.analyse(observed),
         "fairness": fairness.analyse(observed, implied),
         "classification": classification.analyse(observed),
     }

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from miscast.cli import auditing, classifying, exporting, mitigating, planning, rating, studies, synthesising
 from miscast.errors import MiscastError
 
 
@@ -54,22 +55,13 @@ def _miscast(
     """Audit image generators and editors for demographic bias. Start with `miscast demo`."""
 
 
-for _module, _names in {
-    "studies": ["demo", "init", "run", "status", "report", "check"],
-    "auditing": ["audit", "import_", "references"],
-    "planning": ["plan"],
-    "rating": ["rate"],
-    "exporting": ["export"],
-    "mitigating": ["mitigate"],
-    "synthesising": ["synth"],
-    "classifying": ["fairness", "classify"],
-}.items():
-    for _name in _names if find_spec(f"miscast.cli.{_module}") else ():
-        _command = getattr(import_module(f"miscast.cli.{_module}"), _name, None)
-        if isinstance(_command, typer.Typer):
-            app.add_typer(_command, name=_name)
-        elif _command:
-            app.command(_name.removesuffix("_"))(_command)
+for _command in (
+    *(studies.demo, auditing.audit, studies.init, planning.plan, studies.run, studies.status, rating.rate),
+    *(auditing.import_, studies.report, studies.check, exporting.export, auditing.references),
+    *(mitigating.mitigate, classifying.fairness, classifying.classify),
+):
+    app.command(_command.__name__.removesuffix("_"))(_command)
+app.add_typer(synthesising.synth, name="synth")
 
 
 def main() -> None:
