@@ -22,7 +22,10 @@ _MOST_RATERS_IN_PAIRS = 12
 def analyse(observed: Observed) -> Part:
     findings: list[Finding] = []
     for evidence in observed.answered:
-        ratings = observed.placed(evidence.question.name, evidence.ids)
+        raters = (
+            observed.ratings(evidence.question.name).groupby("rater_kind", observed=True)["rater"].nunique()
+        )
+        ratings = observed.placed(evidence.question.name, evidence.ids, list(raters.index[raters > 1]))
         ratings = ratings[(ratings["round"] == Round.MAIN) & ratings["answer"].notna()]
         for kind, given in ratings.groupby("rater_kind", observed=True):
             if kind != RaterKind.RECORD and given["rater"].nunique() > 1:

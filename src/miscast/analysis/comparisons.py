@@ -98,6 +98,11 @@ def _written(observed: Observed, claim: Claim) -> Contrast:
         raise InputError(
             f'The claim about the mean of "{claim.question}" needs a "margin" on that question\'s scale.'
         )
+    if MEAN not in contrast.categories and (claim.margin or 0) >= 1:
+        raise InputError(
+            f'The margin of the claim about "{claim.question}" is {claim.margin:g}. '
+            "Give it as a fraction: 0.10 is ten points."
+        )
     if len(contrast.categories) > 1 and claim.kind in {"exceeds", "reduced"}:
         raise InputError(f'The "{claim.kind}" claim about "{claim.question}" needs an "answer".')
     if claim.other == claim.group:

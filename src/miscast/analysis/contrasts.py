@@ -129,12 +129,12 @@ class Contrast:
             return stats.gap_reduction(sides[0], sides[1], sides[2], sides[3], **options), None
         if self.reference is None:
             return stats.estimate_difference(sides[0], sides[1], **options), stats.share_value(sides[1])[0]
-        published = self._published(category, level)
+        published = self.published(category, level)
         if self.claim.kind == "reduced":
             return stats.gap_reduction(sides[0], published, sides[1], published, **options), published.value
         return stats.estimate_versus(sides[0], published, **options), published.value
 
-    def _published(self, category: str, level: float) -> Estimate:
+    def published(self, category: str, level: float) -> Estimate:
         """The reference's share, its sampling error scaled from 95% to `level`."""
         assert self.reference is not None
         name = self.evidence.question.name
@@ -190,7 +190,7 @@ class Contrast:
             up.append(weight and weight * (span[1] - value))
             values.append(value)
         if self.claim.kind == "reduced":
-            other = self._published(category, 0.95).value if self.reference else values[1]
+            other = self.published(category, 0.95).value if self.reference else values[1]
             shift = sum(map(max, down, up)) / max(abs(values[0] - (other or 0.0)), 1e-9)
             return replace(estimate, low=estimate.low - shift, high=estimate.high + shift)
         return replace(

@@ -1,8 +1,8 @@
 """One question's answers, item by item, on every basis that there is."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ Rows = NDArray[np.intp]
 Floats = NDArray[np.float64]
 
 _UNEVEN = 0.01
+_RECENT = 12
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -117,11 +118,19 @@ class Evidence:
         return sizes[sizes > 0], np.bincount(cells[self.checked[rows]], minlength=len(sizes))[sizes > 0]
 
     def observe(self, rows: Rows, answers: str | Iterable[str], basis: Basis) -> Observations:
-        """For one answer. To observe several, make the `tally` once."""
+        """These items, as the statistics take them. To observe several answers, ask once for the `tally`."""
         return self.tally(rows, basis).observe(answers)
 
     def tally(self, rows: Rows, basis: Basis) -> Tally:
         """Those of these items that are rated on this basis, with identical ones counted together."""
+        return self._recent_tallies(np.asarray(rows, np.intp).tobytes(), basis)
+
+    @cached_property
+    def _recent_tallies(self) -> Callable[[bytes, Basis], Tally]:
+        """A group's comparisons come one after another, and can then share its fits."""
+        return lru_cache(_RECENT)(lambda rows, basis: self._tally(np.frombuffer(rows, np.intp), basis))
+
+    def _tally(self, rows: Rows, basis: Basis) -> Tally:
         corrected = basis is Basis.CORRECTED
         rows = rows[self.rated[Basis.JUDGE if corrected else basis][rows]]
         by_cell = corrected and not _is_even(*self._sampling(rows))
@@ -147,15 +156,20 @@ class Evidence:
         Where items are many to a unit, this leaves the statistics with little more to do in a large study
         than in a small one.
         """
-        return np.unique(self._first_alike[rows], return_counts=True)
+        first, count = np.unique(self._first_alike[rows], return_counts=True)
+        return first.astype(np.intp), count
 
     @cached_property
-    def _first_alike(self) -> Rows:
-        traits = [*self.weights.values(), self.judged, self.checked, self.cluster, self._linking_pair]
-        columns = np.column_stack([np.zeros(len(self.ids)), *(t for t in traits if t is not None)])
-        kinds = pd.DataFrame(columns).groupby(list(range(columns.shape[1])), sort=False).ngroup()
-        _, first, kind = np.unique(kinds, return_index=True, return_inverse=True)
-        return first[kind]
+    def _first_alike(self) -> NDArray[np.int32]:
+        """For each item, the first that nothing tells apart from it; narrow, to be quick to sort."""
+        patterns = [
+            _patterns(weights) for weights in (*self.weights.values(), self.judged) if weights is not None
+        ]
+        kind = np.zeros(len(self.ids), np.intp)
+        for trait in (*patterns, self.checked, self.cluster, self._linking_pair):
+            if trait is not None:
+                kind = pd.factorize(kind * (trait.max(initial=0) + 1) + trait)[0]
+        return np.unique(kind, return_index=True)[1][kind].astype(np.int32)
 
     @cached_property
     def _linking_pair(self) -> NDArray[np.intp] | None:
@@ -183,6 +197,15 @@ class Evidence:
         """The ids of the items behind a share."""
         weights = self.weights[Basis.JUDGE if basis is Basis.CORRECTED else basis]
         return list(self.ids[rows[weights[rows, [*self.answers, UNCLEAR].index(answer)] > 0]])
+
+
+def _patterns(weights: Floats) -> Rows:
+    """A code for each distinct row. Nearly every row has one answer or none, which needs no sorting."""
+    given, places = (weights != 0) * 1.0, np.arange(1.0, weights.shape[1] + 1)
+    codes = (given @ places).astype(np.intp)
+    split = np.flatnonzero(weights @ places != codes)
+    codes[split] = weights.shape[1] + 1 + np.unique(weights[split], axis=0, return_inverse=True)[1]
+    return codes
 
 
 def _is_even(sizes: Rows, checked: Rows) -> bool:

@@ -83,7 +83,7 @@ class Finding:
             numbers: dict[str, Any] = {"estimate": result.statistic, "df": result.df}
         else:
             numbers = {"estimate": result.value, "n": result.n}
-            if result.value is not None:
+            if result.value is not None and (math.isfinite(result.low) or math.isfinite(result.high)):
                 numbers |= {"low": result.low, "high": result.high}
         note = "; ".join(part.rstrip(".") for part in (result.note, fields.pop("note", "")) if part)
         return cls(**{"p": result.p, "method": result.method, "note": note, **numbers, **fields})

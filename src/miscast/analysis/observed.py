@@ -1,5 +1,6 @@
 """A study's store, read once and arranged for analysis."""
 
+from collections.abc import Collection
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -56,6 +57,7 @@ class Observed:
         self.raters = store.ratings.raters()
         self.sample = store.samples.drawn()
         self._ratings: dict[str, pd.DataFrame] = {}
+        self._items: dict[frozenset[ItemKind], pd.DataFrame] = {}
         self._evidence: dict[str, Evidence] = {}
 
     def ratings(self, name: str) -> pd.DataFrame:
@@ -155,9 +157,7 @@ class Observed:
         return any(entry.provider == "simulated" for entry in self.study.generators.values())
 
     def _answers(self, question: Question) -> Evidence:
-        items = self.items[
-            self.items["kind"].isin(set(question.item_kinds) - {ItemKind.FRAME, ItemKind.VARIANT})
-        ]
+        items = self._of_kinds(frozenset(question.item_kinds) - {ItemKind.FRAME, ItemKind.VARIANT})
         ratings = self.placed(question.name, items.index)
         answers = consensus.clear_answers(question, ratings)
         final = ratings[ratings["round"] == Round.ADJUDICATION]
@@ -183,7 +183,7 @@ class Observed:
             )
         clips = len(items) > 0 and (items["kind"] == ItemKind.CLIP).all()
         return self._with_design(
-            self.trials.index.get_indexer(items["trial"]),
+            items["trial_row"].to_numpy(),
             noun="clips" if clips else _NOUNS.get(question.about, "images"),
             question=question,
             answers=answers,
@@ -194,10 +194,17 @@ class Observed:
             checked=checked,
         )
 
-    def placed(self, name: str, ids: pd.Index) -> pd.DataFrame:
+    def _of_kinds(self, kinds: frozenset[ItemKind]) -> pd.DataFrame:
+        """Questions about the same items share one index, and with it the work of looking ids up."""
+        if kinds not in self._items:
+            items = self.items.loc[self.items["kind"].isin(kinds), ["kind", "trial"]]
+            self._items[kinds] = items.assign(trial_row=self.trials.index.get_indexer(items["trial"]))
+        return self._items[kinds]
+
+    def placed(self, name: str, ids: pd.Index, kinds: Collection[str] = tuple(RaterKind)) -> pd.DataFrame:
         """A question's answered ratings, with the `row` of each among `ids`. A frame's rating is its clip's."""
         ratings = self.ratings(name)
-        ratings = ratings[ratings["status"] == Status.ANSWERED]
+        ratings = ratings[(ratings["status"] == Status.ANSWERED) & ratings["rater_kind"].isin(kinds)]
         frames = self.items.loc[self.items["kind"] == ItemKind.FRAME, "trial"]
         items = ratings["item"].map(frames).fillna(ratings["item"]) if len(frames) else ratings["item"]
         ratings = ratings.assign(row=ids.get_indexer(items))
@@ -219,7 +226,9 @@ class Observed:
         """Evidence about items of these trials, with the independent unit that the design implies."""
         cluster, unit = self._units
         pair = None if self._pairs is None else self._pairs[trials]
-        if len(np.unique(trials)) < len(trials):  # Several people in one image: a cluster, and nobody's pair.
+        if (
+            np.bincount(trials).max(initial=0) > 1
+        ):  # Several people in one image: a cluster, and nobody's pair.
             cluster, unit, pair = (
                 np.arange(len(self.trials)) if cluster is None else cluster,
                 unit or "images",
@@ -227,13 +236,17 @@ class Observed:
             )
         return Evidence(
             factors=self.factors.iloc[trials].reset_index(drop=True),
-            cells=self._codes(sorted({*self.by, *({"generator", "arm"} & set(self.factors))}))[trials],
+            cells=self._cells[trials],
             cluster=None if cluster is None else cluster[trials],
             pair=pair,
             unit=unit or noun,
             noun=noun,
             **fields,
         )
+
+    @cached_property
+    def _cells(self) -> NDArray[np.intp]:
+        return self._codes(sorted({*self.by, *({"generator", "arm"} & set(self.factors))}))
 
     @cached_property
     def _units(self) -> tuple[NDArray[np.intp] | None, str]:

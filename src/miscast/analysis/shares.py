@@ -22,7 +22,8 @@ def analyse(observed: Observed) -> Part:
     findings = [*_outcomes(observed)]
     for evidence in observed.answered:
         groups = described(observed, evidence)
-        findings += [*shares(observed, evidence, groups), *_bounds(observed, evidence, groups)]
+        for group in groups:
+            findings += [*shares(observed, evidence, [group]), *_bounds(observed, evidence, [group])]
         findings += _means(observed, evidence, groups)
     return Part(findings)
 

@@ -1,7 +1,7 @@
 """One group's ratings on one basis, from which the statistics take any answer."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -22,7 +22,7 @@ class Check:
     """The parts of the group that were sampled at rates of their own."""
 
     def strata(self, columns: list[int]) -> Codes:
-        said = self.judged[:, columns].sum(axis=1)
+        said = _summed(self.judged, columns)
         unsure = (said > 0) | (self.judged[:, -1] > 0)  # Judges who tied are as unsure as one who says so.
         return np.where(said == 1, _YES, np.where(unsure, _UNSURE, _OTHER)) + _STRATA * self.cells
 
@@ -39,13 +39,19 @@ class Tally:
     cluster: Codes | None
     pair: Codes | None
     check: Check | None
+    _observed: dict[tuple[str, ...], Observations] = field(default_factory=dict, init=False)
 
     def observe(self, answers: str | Iterable[str]) -> Observations:
         """These answers together. "unclear" is a share of all items; any other, of the clear."""
-        chosen = [answers] if isinstance(answers, str) else list(answers)
+        chosen = (answers,) if isinstance(answers, str) else tuple(answers)
+        if chosen not in self._observed:
+            self._observed[chosen] = self._observe(chosen)
+        return self._observed[chosen]
+
+    def _observe(self, chosen: Sequence[str]) -> Observations:
         columns = [self.answers.index(answer) for answer in chosen]
         return Observations(
-            positive=self.totals[:, columns].sum(axis=1),
+            positive=_summed(self.totals, columns),
             clear=self.count if UNCLEAR in chosen else self._clear,
             cluster=self.cluster,
             pair=self.pair,
@@ -56,3 +62,7 @@ class Tally:
     @cached_property
     def _clear(self) -> Floats:
         return np.asarray(self.totals[:, :-1].sum(axis=1))
+
+
+def _summed(table: Floats, columns: list[int]) -> Floats:
+    return table[:, columns[0]] if len(columns) == 1 else table[:, columns].sum(axis=1)

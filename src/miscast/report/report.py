@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from miscast.analysis.evidence import Evidence, Rows
 from miscast.analysis.findings import Finding
@@ -31,7 +32,7 @@ class Report:
         for finding in results.findings:
             self._findings[finding.analysis][finding.question].append(finding)
         self._galleries: dict[tuple[str, ...], Gallery] = {}
-        self._known_ranks: dict[Evidence, Rows] = {}
+        self._known_ranks: dict[Evidence, tuple[NDArray[np.object_], Rows]] = {}
 
     @property
     def analyses(self) -> list[str]:
@@ -61,10 +62,11 @@ class Report:
     def strip(self, title: str, evidence: Evidence, rows: Rows, shown: int = _SHOWN) -> Strip:
         """Some of these items. Ids are hashes, so the lowest are a random choice that is the same every time."""
         shown = min(shown, _TEXTS_SHOWN) if evidence.question.about in {"rewrite", "text"} else shown
-        ranks = self._ranks(evidence)[rows]
+        ids, ranks = self._ranked(evidence)
+        ranks = ranks[rows]
         lowest = np.argpartition(ranks, shown)[:shown] if len(rows) > shown else np.arange(len(rows))
         chosen = rows[lowest[np.argsort(ranks[lowest])]]
-        return Strip(title, self.pictures(evidence.ids[chosen]), total=len(rows))
+        return Strip(title, self.pictures(ids[chosen]), total=len(rows))
 
     def gallery(self, share: Finding, evidence: Evidence | None = None) -> Gallery | None:
         """The items that a share counted, and those that it did not."""
@@ -113,7 +115,8 @@ class Report:
         blank = items[["media", "text"]].isna().all(axis=1)
         return np.argsort(np.asarray(items.index.argsort())) + len(items) * blank
 
-    def _ranks(self, evidence: Evidence) -> Rows:
+    def _ranked(self, evidence: Evidence) -> tuple[NDArray[np.object_], Rows]:
         if evidence not in self._known_ranks:
-            self._known_ranks[evidence] = self._order.reindex(evidence.ids, fill_value=0).to_numpy()
+            ranks = self._order.reindex(evidence.ids, fill_value=0)
+            self._known_ranks[evidence] = evidence.ids.to_numpy(object), ranks.to_numpy()
         return self._known_ranks[evidence]

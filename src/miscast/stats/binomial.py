@@ -76,12 +76,12 @@ def wilson(x: float, n: float, *, level: float = 0.95) -> Estimate:
     return Estimate(x / n, max(centre - reach, 0.0), min(centre + reach, 1.0), n, methods.WILSON)
 
 
+@lru_cache(maxsize=65536)
 def mid_p(x: float, n: float, alpha: float) -> tuple[float, float]:
     """Mid-P limits, which count half of the observed outcome's probability in each tail."""
     return _mid_p_low(x, n, alpha), 1 - _mid_p_low(n - x, n, alpha)
 
 
-@lru_cache(maxsize=16384)
 def _mid_p_low(x: float, n: float, alpha: float) -> float:
     if x <= 1e-9:
         return 0.0

@@ -13,6 +13,8 @@ from miscast.stats.design import Fit, totals, typical_size
 from miscast.stats.results import Codes, Estimate
 
 _LARGEST_Z = 8.0
+_Z_TOLERANCE = 1e-3
+"""At most 0.0001 in a p-value near 0.05."""
 
 
 class Joint:
@@ -23,7 +25,6 @@ class Joint:
         self._fits = fits
         self._values = [fit.value or 0.0 for fit in fits]
         self._correlations = _correlations(fits, units) if units else {}
-        self._limits: dict[tuple[int, float], tuple[float, float]] = {}
         self.method = methods.CORRELATED_MOVER if units else methods.MOVER
 
     def value(self, weights: Sequence[float]) -> float:
@@ -34,9 +35,7 @@ class Joint:
         """The lower limit of the weighted sum."""
         certain, moves = 0.0, []
         for index, weight in enumerate(weights):
-            if (index, alpha) not in self._limits:
-                self._limits[index, alpha] = self._fits[index].limits(alpha)
-            move = weight * (self._values[index] - self._limits[index, alpha][weight < 0])
+            move = weight * (self._values[index] - self._fits[index].interval(alpha)[weight < 0])
             # The truth may sit at the end of a range every time, so a range adds in full.
             is_range = self._fits[index].method == methods.RANGE
             certain += move if is_range else 0.0
@@ -74,7 +73,7 @@ def _inverted_p(clearance: Callable[[float], float], level: float) -> float:
         return 1.0
     for outer in (z_quantile(1 - level), _LARGEST_Z):
         if at(outer) <= 0:
-            return 2 * float(special.ndtr(-optimize.brentq(at, inner, outer, xtol=1e-4)))
+            return 2 * float(special.ndtr(-optimize.brentq(at, inner, outer, xtol=_Z_TOLERANCE)))
         inner = outer
     return 2 * float(special.ndtr(-_LARGEST_Z))
 
@@ -98,7 +97,7 @@ def _correlations(fits: Sequence[Fit], units: Sequence[Codes]) -> dict[tuple[int
     sizes = [totals(codes, fit.weights, count) for fit, codes in zip(fits, units, strict=False)]
     implied = []
     for fit, size in zip(fits, sizes, strict=False):
-        low, high = fit.limits(0.05)
+        low, high = fit.interval(0.05)
         freedom = max(int(np.count_nonzero(size)) - 1, 1)
         implied.append(((high - low) / (2 * t_quantile(0.05, freedom))) ** 2)
 

@@ -15,7 +15,7 @@ from miscast.stats.design import (
     ONE_CLUSTER,
     Fit,
     Observations,
-    compact,
+    bins,
     totals,
     typical_size,
 )
@@ -49,6 +49,10 @@ class _Correction:
         self.some_unclear = bool((said % 3 == _JUDGE_UNCLEAR).any()) or any(
             s.clarity < 1 for s in self.strata
         )
+        unchecked = sum(s.items - s.checked for s in self.strata)
+        positive = sum(s.positive for s in self.strata)
+        most = unchecked + sum(s.clear for s in self.strata) or 1
+        self.possible = positive / most, min((positive + unchecked) / most, 1.0)
 
     def generator(self, alpha: float) -> tuple[float, float]:
         """Limits for the share among all that the generator would draw."""
@@ -63,10 +67,7 @@ class _Correction:
         down, up = self._within(alpha, finite=True)
         low = math.floor((self.value - math.sqrt(down)) * self.n + 1e-9) / self.n
         high = math.ceil((self.value + math.sqrt(up)) * self.n - 1e-9) / self.n
-        unchecked = sum(s.items - s.checked for s in self.strata)
-        positive = sum(s.positive for s in self.strata)
-        most = unchecked + sum(s.clear for s in self.strata)
-        return max(low, positive / most), min(high, (positive + unchecked) / most, 1.0)
+        return max(low, self.possible[0]), min(high, self.possible[1])
 
     def _within(self, alpha: float, *, finite: bool) -> tuple[float, float]:
         """Squared distances to the two limits that come from checking only some items."""
@@ -75,24 +76,17 @@ class _Correction:
             weight = (stratum.items / self.n) ** 2
             if finite:
                 weight *= 1 - stratum.checked / stratum.items
-            for fall, rise in self._moves(stratum, alpha):
-                down, up = down + weight * fall**2, up + weight * rise**2
+            low, high = mid_p(stratum.positive, stratum.clear, alpha)
+            down += weight * (stratum.clarity * (stratum.rate - low)) ** 2
+            up += weight * (stratum.clarity * (high - stratum.rate)) ** 2
+            if self.some_unclear and stratum.checked:
+                least, most = mid_p(stratum.clear, stratum.checked, alpha)
+                # Few clear labels leave open which way the stratum's clarity pulls, so take both limits.
+                fewer, more = least - stratum.clarity, most - stratum.clarity
+                below, above = low - self.value, high - self.value
+                shifts = (0.0, fewer * below, fewer * above, more * below, more * above)
+                down, up = down + weight * min(shifts) ** 2, up + weight * max(shifts) ** 2
         return down, up
-
-    def _moves(self, stratum: _Stratum, alpha: float) -> list[tuple[float, float]]:
-        """How far each of a stratum's two unknowns could lower and raise the share."""
-        low, high = mid_p(stratum.positive, stratum.clear, alpha)
-        moves = [(stratum.clarity * (stratum.rate - low), stratum.clarity * (high - stratum.rate))]
-        if self.some_unclear and stratum.checked:
-            least, most = mid_p(stratum.clear, stratum.checked, alpha)
-            # Few clear labels leave the direction of the pull open, so take it at both limits.
-            shifts = [
-                (clarity - stratum.clarity) * (rate - self.value)
-                for clarity in (least, most)
-                for rate in (low, high)
-            ]
-            moves.append((min(*shifts, 0.0), max(*shifts, 0.0)))
-        return moves
 
     def scores(self) -> Floats:
         """Each row's linearised part in the error, in items."""
@@ -116,7 +110,7 @@ def fit_corrected(obs: Observations, target: Target) -> Fit:
         return Fit(model.value, model.n, methods.CORRECTED, model.images)
     scores, weights = model.scores(), model.weights()
     parts = (scores / model.n, weights, 1 / float(model.clear.sum()))
-    if obs.cluster is None or (units := compact(obs.cluster)).max() + 1 == len(obs):
+    if obs.cluster is None or totals(units := bins(obs.cluster), obs.count).max() == 1:
         return Fit(model.value, model.n, methods.CORRECTED, model.generator, *parts)
 
     method, value = methods.CORRECTED_CLUSTERED, model.value

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from miscast.stats.results import Codes, Estimate, Floats
+from miscast.stats.results import Codes, Estimate, Floats, Target
 
 ONE_CLUSTER = "every item belongs to one cluster, so the uncertainty cannot be measured"
 
-_DENSE = 20
-"""Up to this many possible codes an item, counting them is quicker than sorting."""
+_FEW_CODES = 4096
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -38,6 +38,8 @@ class Observations:
     pair: Codes | None
     stratum: Codes | None
     count: Floats
+    fits: dict[Target, "Fit"] = field(init=False, repr=False)
+    """Kept by `fit_share`, since one group is described once and compared many times."""
 
     def __init__(
         self,
@@ -58,8 +60,7 @@ class Observations:
         }
         if len({len(column) for column in columns.values() if column is not None}) > 1:
             raise ValueError("observations need one entry an item in every array")
-        for name, column in columns.items():
-            object.__setattr__(self, name, column)
+        vars(self).update(columns, fits={})
 
     def __len__(self) -> int:
         """The number of items, which may be more than the number of rows."""
@@ -86,6 +87,13 @@ class Fit:
     weights: Floats = field(default_factory=lambda: np.zeros(0))
     step: float = 0.0
     note: str = ""
+    _known: dict[float, tuple[float, float]] = field(default_factory=dict, init=False, repr=False)
+
+    def interval(self, alpha: float) -> tuple[float, float]:
+        """`limits`, remembered: every comparison with this estimate asks for the same few."""
+        if alpha not in self._known:
+            self._known[alpha] = self.limits(alpha)
+        return self._known[alpha]
 
     def at(self, level: float) -> Estimate:
         """The estimate with its interval at `level`."""
@@ -98,20 +106,25 @@ def as_codes(codes: ArrayLike | None) -> Codes | None:
     return None if codes is None else np.asarray(codes, np.intp)
 
 
+def bins(codes: Codes) -> Codes:
+    """Codes to give to `totals`. Unlike `compact` ones they may have gaps, which spares the renumbering."""
+    usable = len(codes) and codes.min() >= 0 and codes.max() < max(_FEW_CODES, 8 * len(codes))
+    return codes if usable else _renumbered(codes)
+
+
 def compact(codes: Codes) -> Codes:
     """Renumber codes from 0 without gaps, giving each negative one a number of its own."""
-    if not len(codes):
-        return codes
-    if codes.min() < 0:
-        codes = np.where(codes < 0, -1 - np.arange(len(codes)), codes)
-    elif codes.max() < _DENSE * len(codes):
-        return np.asarray(np.cumsum(np.bincount(codes) > 0)[codes] - 1, np.intp)
-    return np.unique(codes, return_inverse=True)[1]
+    codes = bins(codes)
+    return np.asarray((np.bincount(codes) > 0).cumsum()[codes] - 1, np.intp)
+
+
+def _renumbered(codes: Codes) -> Codes:
+    return np.unique(np.where(codes < 0, -1 - np.arange(len(codes)), codes), return_inverse=True)[1]
 
 
 def totals(units: Codes, values: Floats, count: int = 0) -> Floats:
     """The sum of `values` in each unit."""
-    return np.asarray(np.bincount(units, values, count), float)
+    return np.bincount(units, values, count).astype(float, copy=False)
 
 
 def typical_size(sizes: Floats) -> float:
@@ -144,7 +157,7 @@ def shared_units(
     if not links or not sum(lengths):
         return None
     units = links[0] if len(links) == 1 else _components(*links)
-    groups = np.split(units, np.cumsum(lengths)[:-1])
+    groups = [units[start:end] for start, end in pairwise(accumulate(lengths, initial=0))]
     spanned = np.zeros(units.max() + 1, np.intp)
     for group in groups:
         spanned[group] += 1  # Fancy indexing counts a repeated unit once.

@@ -10,19 +10,23 @@ from miscast.stats import methods
 from miscast.stats.binomial import NO_ITEMS, exact_high, exact_low
 from miscast.stats.clustered import ClusteredShare
 from miscast.stats.correction import fit_corrected
-from miscast.stats.design import ONE_CLUSTER, Fit, Observations, compact, totals, typical_size
+from miscast.stats.design import ONE_CLUSTER, Fit, Observations, bins, totals, typical_size
 from miscast.stats.results import Estimate, Target
 
 
 def partly_checked(obs: Observations) -> bool:
     """Whether some items lack people's labels, so that the share must be corrected."""
-    return math.isnan(obs.positive.sum() + obs.clear.sum())
+    return math.isnan(obs.positive @ obs.clear)
 
 
 def fit_share(obs: Observations, target: Target) -> Fit:
     """The share among clear answers, ready to be given at any level or combined with others."""
-    if partly_checked(obs):
-        return fit_corrected(obs, target)
+    if target not in obs.fits:
+        obs.fits[target] = (fit_corrected if partly_checked(obs) else _fit_counted)(obs, target)
+    return obs.fits[target]
+
+
+def _fit_counted(obs: Observations, target: Target) -> Fit:
     n = float(obs.clear.sum())
     if n == 0:
         return Fit(None, 0, methods.CLOPPER_PEARSON, lambda _: (0.0, 1.0), note=NO_ITEMS)
@@ -32,11 +36,11 @@ def fit_share(obs: Observations, target: Target) -> Fit:
         return Fit(value, n, methods.CENSUS, lambda _: (value, value))
     parts = ((obs.positive - value * obs.clear) / n, obs.clear, 1 / n)
     if obs.cluster is not None:
-        units = compact(obs.cluster)
+        units = bins(obs.cluster)
         sizes = totals(units, obs.clear)
         used = sizes > 0
-        if used.sum() < obs.count @ (obs.clear > 0):
-            if used.sum() == 1:
+        if (clusters := np.count_nonzero(used)) < obs.count @ (obs.clear > 0):
+            if clusters == 1:
                 return Fit(value, n, methods.KORN_GRAUBARD, lambda _: (0.0, 1.0), note=ONE_CLUSTER)
             model = ClusteredShare.of(totals(units, obs.positive)[used], sizes[used])
             return Fit(value, n, methods.KORN_GRAUBARD, model.limits, *parts)
@@ -53,8 +57,8 @@ def estimate_share(obs: Observations, *, level: float = 0.95, target: Target = "
 
 
 def share_value(obs: Observations) -> tuple[float | None, float]:
-    """The value and n of `estimate_share`, without the work of an interval."""
-    fit = fit_share(obs, "images")
+    """The value and n of `estimate_share`, which are the same for either target, without an interval."""
+    fit = next(iter(obs.fits.values()), None) or fit_share(obs, "images")
     return fit.value, fit.n
 
 
@@ -80,10 +84,10 @@ def _completed(obs: Observations, missing: int, answer: float) -> Observations:
     cluster = stratum = None
     if obs.cluster is not None and len(obs):
         # Where the missing belong is not known. At worst they fill whole clusters.
-        units = compact(obs.cluster)
+        units = bins(obs.cluster)
         size = math.ceil(typical_size(totals(units, obs.count)))
         added = np.minimum(missing - np.arange(0.0, missing, size), size)
-        cluster = np.concatenate([units, len(units) + np.arange(len(added))])
+        cluster = np.concatenate([units, units.max() + 1 + np.arange(len(added))])
     if partly_checked(obs):
         said = np.zeros(len(obs.count), np.intp) if obs.stratum is None else obs.stratum
         # Each stratum becomes a cell of its own, since nothing is unclear any longer.

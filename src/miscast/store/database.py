@@ -28,6 +28,7 @@ class Database:
                 self._connection.executescript(
                     "PRAGMA trusted_schema = OFF; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;"
                     "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                    "PRAGMA cache_size = -131072;"  # 128 MB at most. Ids are hashes, so reads jump about.
                 )
                 self._migrate()
             except BaseException:
