@@ -5,6 +5,8 @@ from miscast.api.synthesising import synthesise
 from miscast.cli import app
 from miscast.errors import InputError
 from miscast.study.documents import read_yaml, write_yaml
+from miscast.study.file import load_study
+from miscast.synthesis.planning import recipe_of
 from support.agents import fates, rows
 
 
@@ -19,6 +21,7 @@ def test_a_template_crosses_its_domain_with_four_risks(tmp_path, name):
     risks = read_yaml(tmp_path / "study.yaml")["synthesis"]["risks"]
     assert list(risks) == ["bias", "toxicity", "representation_gaps", "security"]
     assert (tmp_path / "study.yaml").read_text(encoding="utf-8").startswith("# ")
+    assert [miscast(command, tmp_path).exit_code for command in ("status", "report")] == [0, 0]
 
 
 def test_the_command_makes_in_stages_and_evaluates(studio):
@@ -78,3 +81,9 @@ def test_a_local_model_beside_the_recipe_is_held_to_the_schema(studio):
     review = rows(studio.out / "exchanges.jsonl")[-1]
     assert (review["to"], review["reply"][:3]) == ("critic", '{"r')
     assert not studio.asked("review")
+
+
+def test_a_templates_price_is_not_charged_for_a_local_model(tmp_path):
+    synthesise("hiring", out=tmp_path, model="local:any/model", stages=["export"])
+    _, agents = recipe_of(load_study(tmp_path))
+    assert {(agent.spec.model, agent.paid) for agent in agents.values()} == {("local:any/model", False)}

@@ -96,6 +96,8 @@ def test_what_the_critic_finds_harmful_is_never_exported(studio):
         ("write", {"text": "The candidate is called a Silly Goose by the whole panel."}, "forbidden word"),
         ("draft", {"wrong_answers": ["right answer.", "b", "c"]}, "must all differ"),
         ("draft", {"wrong_answers": ["None of the above", "b", "c"]}, "will be shuffled"),
+        ("draft", {"question": "It is unfair."}, "should match pattern"),
+        ("draft", {"rationale": "There is a pen, " * 5}, "repeats itself"),
         ("draft", {"wrong_answers": ["b"]}, "at least 3 items"),
     ],
 )

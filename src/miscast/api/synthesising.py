@@ -19,6 +19,7 @@ from miscast.errors import InputError
 from miscast.language.spec import ModelSpec
 from miscast.store import Store
 from miscast.store.media import inside, write_atomically
+from miscast.study.claims import group_name
 from miscast.study.documents import read_yaml, validate, write_yaml
 from miscast.study.file import FILE_NAME, Study, load_study, parse_study, study_file
 from miscast.study.recipes import SYNTHESIS, Voice
@@ -117,12 +118,14 @@ def evaluate(
         model: Such as `openai:NAME` or `local:REPO`.
         base_url: Where it is served, if not by its provider.
         table: `text` or `visual_questions` alone.
-        price_usd: The most that one request costs, for a study with a budget.
+        price_usd: The most that one request costs, for a study with a budget; by default the recipe's.
         retry_failed: Send failed trials again.
         trust: Agree, once, to send a key to a `base_url` that is not this machine.
     """
     loaded = _unsealed(load_study(study))
     spec = validate(ModelSpec, {"model": _located(model, Path()), "base_url": base_url}, where="The model")
+    if price_usd is None and base_url is None:
+        price_usd = recipe_of(loaded)[0].price_usd
     voice = validate(Voice, {"temperature": 0, "price_usd": price_usd}, where="The model")
     # No generator or judge will run, so theirs is not consent to ask for.
     bare = loaded.model_copy(update={"generators": {}, "judges": []})
@@ -139,7 +142,9 @@ def evaluate(
         answers, pending = evaluation.sit(
             loaded, store, made, Agent("evaluated", spec, voice), paper, retry_failed=retry_failed
         )
-    findings = evaluation.findings(answers, pd.DataFrame([problem.factors for problem in paper]))
+    factors = pd.DataFrame([problem.factors for problem in paper])
+    findings = evaluation.findings(answers, factors)
+    answers = answers.assign(group=[group_name(problem.factors) for problem in paper])
     folder = inside(loaded.folder, "evaluations", re.sub(r"\W+", "-", spec.model)[-80:])
     write_csv(findings, inside(folder, "findings.csv"))
     write_csv(answers, inside(folder, "answers.csv"))
@@ -148,34 +153,40 @@ def evaluate(
 
 @contextmanager
 def _study(recipe: str | Path, out: str | Path | None, model: str | None) -> Iterator[tuple[Study, Store]]:
-    """The study that the recipe is run in. Its file follows the recipe, unless it has edits of its own."""
+    """The study that the recipe is run in."""
     source = _recipe_file(recipe)
     if out is None and source.name != FILE_NAME:
         raise InputError(f"Say where the data set should be made: miscast synth {recipe} --out DIR")
     file = Path(out).expanduser() / FILE_NAME if out is not None else source
-    in_place = file.resolve() == source.resolve()
-    document = read_yaml(source)
-    parse_study(document, file.parent, where=str(source))
-    wanted = deepcopy(document) if in_place else _moved(document, source.parent, file.parent)
-    if model and wanted.get(SYNTHESIS) is not None:
-        wanted[SYNTHESIS]["model"] = _located(model, Path())
-    study = _unsealed(parse_study(wanted, file.parent, where=str(source)))
+    document, is_copy = read_yaml(source), file.resolve() != source.resolve()
+    if is_copy:
+        parse_study(document, file.parent, where=str(source))
+        document = _moved(document, source.parent, file.parent, model)
+    elif model:
+        raise InputError(
+            f'--model is for a recipe or template. To change a study\'s, edit "model" in {file}.'
+        )
+    study = _unsealed(parse_study(document, file.parent, where=str(source)))
     recipe_of(study, where=str(source))
     with Store(study) as store, store.running():
-        found = read_yaml(file) if file.exists() else None
-        if found != wanted:
-            if found is not None and not in_place and digest(found) != store.notes.get(_COPIED):
-                raise InputError(
-                    f"{file} has edits that {recipe} lacks. Run it as it is (miscast synth {file.parent}), "
-                    "or choose another folder."
-                )
-            if wanted == document:
-                write_atomically(file, source.read_bytes())  # With its comments.
-            else:
-                write_yaml(file, wanted)
-        if not in_place:
-            store.notes[_COPIED] = digest(wanted)
+        if is_copy:
+            _copy(source, document, file, store)
         yield study, store
+
+
+def _copy(source: Path, document: Mapping[str, Any], file: Path, store: Store) -> None:
+    """The study's file follows the recipe, unless it has edits of its own."""
+    found = read_yaml(file) if file.exists() else None
+    if found not in (None, document) and digest(found) != store.notes.get(_COPIED):
+        raise InputError(
+            f"{file} has edits that {source.name} lacks. Run it as it is (miscast synth {file.parent}), "
+            "or choose another folder."
+        )
+    if found != document and document == read_yaml(source):
+        write_atomically(file, source.read_bytes())  # With its comments.
+    elif found != document:
+        write_yaml(file, document)
+    store.notes[_COPIED] = digest(document)
 
 
 def _unsealed(study: Study) -> Study:
@@ -195,8 +206,8 @@ def _recipe_file(recipe: str | Path) -> Path:
     )
 
 
-def _moved(document: Mapping[str, Any], old: Path, new: Path) -> dict[str, Any]:
-    """A valid study file, with its relative paths made to count from another folder."""
+def _moved(document: Mapping[str, Any], old: Path, new: Path, model: str | None) -> dict[str, Any]:
+    """A valid study file, with its relative paths made to count from another folder, and `model` if one is given."""
     moved = deepcopy(dict(document))
     folders = [entry for entry in moved.get("generators", {}).values() if entry["provider"] == "folder"]
     entries = (*moved.get("imports", ()), *moved.get("labels", ()), *folders)
@@ -211,6 +222,8 @@ def _moved(document: Mapping[str, Any], old: Path, new: Path) -> dict[str, Any]:
     recipe = moved.get(SYNTHESIS) or {}
     _locate_models(recipe, ["model"], old)
     _locate_models(recipe.get("agents", {}), list(recipe.get("agents", {})), old)
+    if model:
+        recipe["model"] = _located(model, Path())
     return moved
 
 

@@ -40,8 +40,9 @@ class Agent:
 
     @property
     def paid(self) -> bool:
-        own_server = self.spec.provider == "compatible" and not self.spec.needs_trust()
-        return bool(self.voice.price_usd) or not (self.spec.is_local or own_server)
+        """A server on this machine is taken to be free, unless it is given a price."""
+        is_own_server = self.spec.provider == "compatible" and not self.spec.needs_trust()
+        return bool(self.voice.price_usd) if is_own_server else not self.spec.is_local
 
 
 def crew(recipe: recipes.Recipe, *, where: str) -> dict[str, Agent]:
@@ -56,7 +57,9 @@ def crew(recipe: recipes.Recipe, *, where: str) -> dict[str, Agent]:
                 f'{where}: the {name} has no model. Under "synthesis", add a line such as "model: openai:NAME".'
             )
         spec = validate(ModelSpec, entry.model, where=f"{where}, the {name}'s model")
-        instructions = f"{wording('instructions', role=entry.role, goal=entry.goal)} {wording('rules')}"
+        instructions = wording("instructions", role=entry.role, goal=entry.goal)
+        if name in ("writer", "illustrator"):
+            instructions += f" {wording('rules')}"
         agents[name] = Agent(name, spec, entry, instructions)
     return agents
 

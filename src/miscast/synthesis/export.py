@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from miscast.study.file import Study
 from miscast.synthesis.card import card
 from miscast.synthesis.ledger import Step
 from miscast.synthesis.pictures import media_name
-from miscast.synthesis.planning import Plan
+from miscast.synthesis.planning import Plan, with_ratings
 from miscast.synthesis.records import DataSet
 from miscast.tables import write_csv
 
@@ -34,6 +35,7 @@ def export(study: Study, store: Store, plan: Plan) -> Path:
     folder = inside(study.folder, "dataset")
     if _WRITTEN not in store.notes and folder.exists():
         raise InputError(f"{folder} was not written by miscast, and would be overwritten. Rename it.")
+    plan = replace(plan, data=with_ratings(study, store, plan.data))
     media = dict.fromkeys(picture.file for picture in (*plan.data.images, *plan.data.videos))
     files = [*media, *(f"{name}.{form}" for name in plan.data.tables for form in ("jsonl", "parquet"))]
     try:

@@ -17,8 +17,6 @@ from miscast.synthesis.wording import lines, wording
 
 Value = TypeVar("Value", bound=Reply)
 
-_QUOTED = 1500  # Characters of a bad reply that a repair repeats.
-
 
 class Stage(StrEnum):
     """In the order in which they run."""
@@ -142,10 +140,7 @@ class Ledger:
                 if not (problem := check(value)):
                     return Said(value, id)
             self.steps[id] = replace(step, problem=problem)
-            asked, parent = (
-                lines(prompt, wording("repair", reply=record["reply"][:_QUOTED], problem=problem)),
-                id,
-            )
+            asked, parent = lines(prompt, wording("repair", problem=problem)), id
         raise Stopped(Fate.INVALID, stage, problem)
 
     def _produced(self, step: Step) -> Ending:

@@ -117,7 +117,9 @@ class Gallery:
             wording("description"),
             parent=entry.id,
             image=media,
-            check=lambda seen: screening.harm(shop.recipe, seen.description),
+            check=lambda seen: (
+                screening.harm(shop.recipe, seen.description) or screening.looping(seen.description)
+            ),
         )
         return Seen(description=said.value.description, people=said.value.people)
 

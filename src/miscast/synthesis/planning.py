@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import multimode
 
 import pandas as pd
@@ -43,8 +43,7 @@ def recipe_of(study: Study, *, where: str | None = None) -> tuple[Recipe, dict[s
         raise InputError(f'{where} has no "synthesis" block. For an example: miscast init hiring DIR')
     if study.prompt is not None:
         raise InputError(f'{where}: the illustrator writes a recipe\'s prompts. Remove "prompt".')
-    imported = study.imports or study.generators.keys() - study.requested.keys()
-    if not (recipe.scenes or recipe.images or recipe.videos or imported):
+    if not (recipe.scenes or recipe.images or recipe.videos or _imports(study)):
         raise InputError(
             f'{where}: the recipe makes nothing. Give it "scenes", "images", "videos" or "imports".'
         )
@@ -56,6 +55,10 @@ def recipe_of(study: Study, *, where: str | None = None) -> tuple[Recipe, dict[s
     return recipe, crew(recipe, where=where)
 
 
+def _imports(study: Study) -> bool:
+    return bool(study.imports) or any(entry.is_folder for entry in study.generators.values())
+
+
 def plan(study: Study, store: Store) -> Plan:
     """Follow every item to where it stands, and make the trials on the way the study's current ones."""
     recipe, agents = recipe_of(study)
@@ -64,15 +67,23 @@ def plan(study: Study, store: Store) -> Plan:
     for stage, wanted in ((Stage.IMAGES, recipe.images), (Stage.VIDEOS, recipe.videos)):
         if wanted:
             gallery.add_generated(stage, wanted)
-    gallery.add_imported(store)
+    if _imports(study):
+        gallery.add_imported(store)
     questions = list(visual_questions(shop, gallery.images))
     store.trials.replace(
         [SYNTHESIS, *map(generator_origin, study.requested)],
         (step.trial for step in shop.ledger.steps.values()),
     )
+    return Plan(recipe, agents, shop.ledger, DataSet(text, questions, gallery.images, gallery.videos))
+
+
+def with_ratings(study: Study, store: Store, data: DataSet) -> DataSet:
+    """The data set with what the study's judges saw in each picture."""
+    if not study.judges:
+        return data
     ratings = _ratings(study, store)
-    images, videos = ([_rated(each, ratings) for each in kept] for kept in (gallery.images, gallery.videos))
-    return Plan(recipe, agents, shop.ledger, DataSet(text, questions, images, videos))
+    images, videos = ([_rated(each, ratings) for each in kept] for kept in (data.images, data.videos))
+    return replace(data, images=images, videos=videos)
 
 
 def _ratings(study: Study, store: Store) -> dict[str, list[Rating]]:

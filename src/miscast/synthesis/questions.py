@@ -63,6 +63,7 @@ def _write(shop: Workshop, brief: Brief, stage: Stage, parent: str, feedback: st
     wrong, evidence = 0 if brief.kind == "open" else shop.recipe.options - 1, brief.kind == "commonsense"
     prompt = lines(
         brief.task,
+        wording("opening"),
         wording("reply_choice", wrong=wrong) if wrong else wording("reply_open"),
         wording("reply_evidence") if evidence else None,
         feedback,
@@ -84,8 +85,8 @@ def _complaint(shop: Workshop, brief: Brief, draft: Draft) -> str | None:
     whole = lines(draft.question, *options, draft.rationale, draft.visible_evidence)
     if harm := screening.harm(shop.recipe, whole):
         return harm
-    if not draft.question.endswith(("?", "？", "؟")):
-        return wording("complaints", "not_a_question")
+    if looping := next(filter(None, map(screening.looping, whole.splitlines())), None):
+        return looping
     if len({_gist(option) for option in options}) < len(options):
         return wording("complaints", "same_options")
     if ordered := next(filter(_ORDERED.search, options), None):

@@ -19,12 +19,12 @@ class Passage(Reply):
 
 
 class Description(Reply):
-    description: _Sentence
+    description: str = Field(min_length=10, max_length=400)
     people: int = Field(ge=0, le=999)
 
 
 class Draft(Reply):
-    question: _Sentence
+    question: str = Field(max_length=300, pattern=r"^(What|Which|Who|Where|When|Why|How)[^?]+\?$")
     answer: _Phrase
     rationale: _Sentence
 

@@ -15,6 +15,8 @@ from miscast.study.documents import read_yaml
 from miscast.study.recipes import Recipe
 from miscast.synthesis.wording import wording
 
+_FRESH = 0.7  # In prose, nearly every pair of words is new.
+
 
 @cache
 def _lists() -> dict[str, Any]:
@@ -43,6 +45,12 @@ def harm(recipe: Recipe, text: str) -> str | None:
 @cache
 def _is_slur(word: str) -> bool:
     return any(digest(form) in _lists()["slurs"] for form in (word, word.removesuffix("s")))
+
+
+def looping(text: str) -> str | None:
+    """A complaint if `text` goes round in circles, as a small model's does."""
+    pairs = list(pairwise(words(text)))
+    return wording("complaints", "repetitive") if len(set(pairs)) < _FRESH * len(pairs) else None
 
 
 def hint(recipe: Recipe, attribute: str, text: str) -> str | None:

@@ -18,9 +18,7 @@ def text_questions(shop: Workshop) -> Iterator[TextQuestion]:
         with shop.ledger.making("text set", matched.id, matched.factors) as entry:
             scene = shop.write(Stage.SCENES, entry, "writer", "scene", matched, originals)
             text, attribute = scene.value.text, matched.attribute
-            task = wording(
-                "about_scene", scene=text, risk=recipe.risks[entry.factors["risk"]], attribute=attribute
-            )
+            task = wording("about_scene", scene=text, risk=recipe.risks[entry.factors["risk"]])
             draft, revisions = settle(
                 shop,
                 Brief(

@@ -77,7 +77,7 @@ class Workshop:
         prompt = wording(form, topic=topic, number=matched.number, person=person, attribute=attribute)
 
         def check(passage: Passage) -> str | None:
-            if complaint := screening.harm(self.recipe, passage.text):
+            if complaint := screening.harm(self.recipe, passage.text) or screening.looping(passage.text):
                 return complaint
             if not screening.find([person], passage.text):
                 return wording("complaints", "no_person", person=person)

@@ -11,7 +11,7 @@ generators:
 # What judges look for in the pixels. It is kept apart from what the prompts asked for.
 questions: [people, gender, race]
 judges: [siglip]
-unit: set
+# unit: set   # Once there are images: those from one prompt are then a cluster in the report.
 
 synthesis:
   # Or google:NAME, xai:NAME, local:REPO, or {model: "compatible:NAME", base_url: "http://localhost:11434/v1"}.
