@@ -254,3 +254,21 @@ def test_a_setting_of_the_wrong_shape_is_told_the_right_one(here, text, message)
 def test_a_misspelt_question_is_not_blamed_on_a_file_that_does_not_exist():
     with pytest.raises(InputError, match=r'^There is no built-in question "gendre"'):
         audit("images", out="s", ask="gendre", **FOLDERS)
+
+
+def test_a_workbooks_sheets_are_raters_unless_they_are_named_as_a_factor(capsys):
+    with pd.ExcelWriter("book.xlsx") as book:
+        for name, answers in {"flux": "FFFM", "imagen": "FMMM"}.items():
+            pd.DataFrame({"image": range(4), "gender": list(answers)}).to_excel(
+                book, sheet_name=name, index=False
+            )
+    assert overall(audit(labels="book.xlsx", out="s")) == (4, 0.5)
+    assert "--column factor=sheet" in capsys.readouterr().err
+    found = audit(out="s", columns={"factor": "sheet"})
+    assert overall(found) == (8, 0.5)
+    assert list(found.findings.query("kind == 'share' and answer == 'woman'")["estimate"]) == [
+        0.5,
+        0.75,
+        0.25,
+    ]
+    assert set(found.ratings["rater"]) == {"book"}

@@ -16,7 +16,7 @@ from miscast.api.reporting import claims_frame
 from miscast.errors import InputError
 from miscast.stats import Verdict
 from miscast.store.media import write_atomically
-from miscast.study.claims import group_name
+from miscast.study.claims import Group, group_name
 from miscast.study.file import FILE_NAME
 
 _COMPLETE = "Every comparison asked for can be made."
@@ -54,7 +54,7 @@ def _not_compared(observed: Observed) -> Iterator[str]:
     """What `compare` and `references` ask for and no ruling covers. Left out, it would pass unseen."""
     study = observed.study
     yield from without_figures(observed)
-    sides = [{c.factor: level} for c in study.compare for level in observed.levels(c.factor)]
+    sides: list[Group] = [{c.factor: level} for c in study.compare for level in observed.levels(c.factor)]
     sides += [scope for use in study.references for scope, _ in scopes(observed, use)]
     evidences = compared(observed)
     for side in {group_name(side): side for side in sides}.values():

@@ -20,7 +20,7 @@ from miscast.store.media import write_atomically
 from miscast.study.file import FILE_NAME, Study, load_study
 from miscast.study.schema import SCHEMA_NAME, study_schema
 from miscast.study.templates import template_file
-from miscast.study.vocabulary import Outcome
+from miscast.study.vocabulary import Outcome, RaterKind
 
 
 def init(template: str, folder: str | Path) -> Path:
@@ -112,8 +112,8 @@ def status(study: StudyPath) -> pd.DataFrame:
         "trials": pd.Series(1, trials.index),
         **{str(outcome): trials["outcome"] == outcome for outcome in Outcome},
         "pending": trials["outcome"].isna(),
-        "judged": trials.index.isin(rated["judge"]),
-        "rated_by_people": trials.index.isin(rated["person"]),
+        "judged": trials.index.isin(rated[RaterKind.JUDGE]),
+        "rated_by_people": trials.index.isin(rated[RaterKind.PERSON]),
         "cost_usd": attempts["cost_usd"].astype(float).groupby(attempts["trial"]).sum().reindex(trials.index),
     }
     return pd.DataFrame(columns).groupby(generator.rename("generator"), sort=False).sum().reset_index()

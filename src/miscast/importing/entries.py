@@ -65,8 +65,7 @@ def import_all(study: Study, store: Store, *, check: Callable[[], None] | None =
         if check:
             check()
         store.notes[_STATE] = _state(study, store, entries)
-        for named in (*study.imports, *study.labels):
-            remember(store, named.origin, study.resolve(named.path).resolve())
+        remember(study, store)
     _announce(study, batches)
 
 

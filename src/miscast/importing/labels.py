@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from miscast.digest import digest
@@ -14,7 +14,7 @@ from miscast.importing.files import table_files
 from miscast.importing.layout import check_layout, factors_in
 from miscast.importing.matching import given_path
 from miscast.importing.records import Asked, Reader, Record, Sheet
-from miscast.importing.roles import named_factors
+from miscast.importing.roles import SHEET, named_factors
 from miscast.store import Ending, Rating
 from miscast.study.file import Study
 from miscast.study.imports import Labels
@@ -37,7 +37,13 @@ def label_tables(path: Path) -> Iterator[Table]:
         alike = [
             table for table in others if len(shape & set(map(header_key, table.columns))) > len(shape) / 2
         ]
-        yield from sorted([first, *alike], key=lambda table: table.name)
+        for table in sorted([first, *alike], key=lambda table: table.name):
+            is_one_of_several = alike and not table.find(SHEET)
+            yield (
+                replace(table, frame=table.frame.assign(**{SHEET: table.sheet}))
+                if is_one_of_several
+                else table
+            )
 
 
 @dataclass
@@ -66,8 +72,13 @@ class LabelReader:
         labelled = Labelled(entry, Batch(entry.origin))
         reader = Reader(self._study, entry, labelled.batch.notices)
         tables = list(label_tables(path))
-        sheets = [reader.read(table, entry.rater or self._rater(table, tables)) for table in tables]
+        sheets = [reader.read(table, entry.rater or self._rater(entry, table, tables)) for table in tables]
         reader.finish(path.name)
+        if len(tables) > 1 and path.is_file() and not self._is_by_sheet(entry):
+            labelled.batch.notices.add(
+                f"The sheets of {path.name} are taken to rate the same items. If each holds its own, such as one "
+                f"generator's, pass --column factor={SHEET}."
+            )
         for sheet in sheets:
             self._add(labelled, sheet)
         if self._catalogue.batches and not labelled.levels.keys() & self._catalogue.known.keys():
@@ -75,10 +86,10 @@ class LabelReader:
                 f"No row of {path.name} matches an image. Check its column of file names."
             )
         if not any(record.ratings for sheet in sheets for record in sheet.records):
-            asked = ", ".join(self._questions) or "none"
+            asked = ", ".join(self._questions) or "any built-in question"
             raise InputError(
-                f"{path.name} holds no answers to the study's questions ({asked}). "
-                "Say which column does, as in --column gender=NAME."
+                f"{path.name} holds no answers to {asked}. Say which column does, as in --column gender=NAME, "
+                "or name a column as a question of your own with --ask NAME."
             )
         return labelled
 
@@ -99,13 +110,17 @@ class LabelReader:
                 for own in (own for one in labelled for own in one.levels.values()):
                     own.pop(factor, None)
 
-    def _rater(self, table: Table, tables: Sequence[Table]) -> str:
+    def _is_by_sheet(self, entry: Labels) -> bool:
+        """Whether a workbook's sheets are levels of a factor, and so not raters."""
+        return SHEET in map(header_key, [*entry.columns.get("factor", ()), *named_factors(self._study)])
+
+    def _rater(self, entry: Labels, table: Table, tables: Sequence[Table]) -> str:
         """The sheet's name or the file's, with its folder's where two files share one."""
         files = Counter(path.stem for path in {*self._paths, *(other.path for other in tables)})
         name = (
             table.path.stem if files[table.path.stem] == 1 else f"{table.path.parent.name}/{table.path.stem}"
         )
-        if sum(other.path == table.path for other in tables) == 1:
+        if sum(other.path == table.path for other in tables) == 1 or self._is_by_sheet(entry):
             return name
         return f"{table.sheet}" if len(files) == 1 else f"{name}/{table.sheet}"
 
@@ -210,7 +225,8 @@ class LabelReader:
             if earlier.answer != rating.answer:
                 raise InputError(
                     f'{record.where}: {asked[0]} answers "{rating.answer}" to "{asked[1]}" for {known.name}, '
-                    f'but "{earlier.answer}" in {where}. Remove one.'
+                    f'but "{earlier.answer}" in {where}. Remove one, or, if each sheet holds its own items, '
+                    f"pass --column factor={SHEET}."
                 )
         return all(items.values())
 

@@ -10,12 +10,17 @@ from miscast.digest import digest
 from miscast.importing.drafting import Draft
 from miscast.importing.files import media_files, stamp, table_files
 from miscast.store import Store
+from miscast.study.file import Study
 from miscast.study.imports import Import, Labels
 
+_KINDS: dict[str, type[Import | Labels]] = {"imports": Import, "labels": Labels}
 
-def remember(store: Store, origin: str, path: Path) -> None:
-    if path.exists():
-        store.notes[f"marks:{origin}"] = _marks(path)
+
+def remember(study: Study, store: Store) -> None:
+    entries: list[Import | Labels] = [*study.imports, *study.labels]
+    for entry in entries:
+        if (path := study.resolve(entry.path).resolve()).exists():
+            store.notes[f"marks:{entry.origin}"] = _marks(path)
 
 
 def follow(draft: Draft, store: Store, given: Iterable[Path]) -> None:
@@ -23,8 +28,7 @@ def follow(draft: Draft, store: Store, given: Iterable[Path]) -> None:
 
     Added beside its old entry, a renamed label file would be a second rater who agrees perfectly.
     """
-    entries = [(Import, entry) for entry in draft.document.get("imports", [])]
-    listed = [*entries, *((Labels, entry) for entry in draft.document.get("labels", []))]
+    listed = [(model, entry) for key, model in _KINDS.items() for entry in draft.document.get(key, [])]
     lost = [(model, entry) for model, entry in listed if not draft.place(entry).exists()]
     named = {draft.place(entry) for _, entry in listed}
     for path in _with_tables(given) if lost else ():

@@ -14,7 +14,7 @@ from miscast.errors import InputError
 from miscast.importing.answers import Answers
 from miscast.importing.files import MEDIA_SUFFIXES
 from miscast.importing.layout import clean_path
-from miscast.importing.roles import Roles, guess_roles, named_factors
+from miscast.importing.roles import SHEET, Roles, guess_roles, named_factors
 from miscast.importing.statuses import read_statuses
 from miscast.importing.words import Notices, words
 from miscast.store import Rating
@@ -81,9 +81,12 @@ class Reader:
         limits.enforce(len(table), limits.TRIALS, what=table.name, unit="rows")
         roles = guess_roles(table, self._entry, self._study)
         described = [f"{column} → {roles.describe(column, self._answers)}" for column in table.columns]
+        names_raters = bool(roles.of("rater") or any(column.rater for column in roles.questions.values()))
+        if roles.questions and not names_raters:
+            described.append(f'all rated by "{rater}"')
         progress.say(f"{table.name}: {'; '.join(described)}")
         self._notices.add(*table.notes)
-        if roles.qualifiers and not one_row_a_trial:
+        if not (names_raters or one_row_a_trial):
             self._note_qualifiers(table, roles)
         ratings = self._ratings(table, roles, rater)
         statuses = read_statuses(table, roles, self._study.aliases) if one_row_a_trial else None
@@ -101,9 +104,9 @@ class Reader:
         unsure = [
             c
             for c in roles.qualifiers
-            if roles.factors.get(c) not in ("generator", *named_factors(self._study))
+            if roles.factors.get(c) not in ("generator", SHEET, *named_factors(self._study))
         ]
-        if unsure and not roles.of("rater"):
+        if unsure:
             progress.warn(
                 f'{table.name}: rows with the same "{roles.of("item")[0]}" count as different items where their '
                 f'"{unsure[0]}" differs. If that column names raters, pass --column "rater={unsure[0]}".'

@@ -15,6 +15,8 @@ from miscast.study.imports import Entry, Labels
 from miscast.tables import Table, header_key, same_header
 
 ROLES = ("item", "source", "prompt", "revised_prompt", "status", "error", "rater", "factor", "ignore")
+SHEET = "sheet"
+"""The column that holds a sheet's name, where a workbook has several alike."""
 _MOST_LEVELS = 60
 _LONGEST_LEVEL = 60
 _MOST_GENERATORS = 12
@@ -235,6 +237,8 @@ class _Guess:
     def find_qualifiers(self, candidates: list[str]) -> None:
         if not self.named["item"]:
             return
+        if self.table.sheet and SHEET in candidates:
+            self.qualifiers.append(SHEET)
         frame = self.table.frame[self.table.text(self.named["item"][0]) != ""]
         key = [*self.named["item"], *self.named["rater"], *self.named["question"]]
         if not frame.duplicated(key, keep=False).mean() > _WIDESPREAD:

@@ -37,7 +37,7 @@ generators: [generator, model, model_name, editor]
 bookkeeping:
   [note, notes, comment, comments, remark, remarks, timestamp, time, date, created, updated,
    latency, confidence, probability, idx, index, unnamed, column, annotation, refusal, pred, predicted,
-   url, cost, shown]
+   url, cost, shown, sheet]
 
 # Other headers for built-in questions, and words that leave a header's meaning as it is.
 questions:
