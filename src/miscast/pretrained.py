@@ -1,5 +1,7 @@
 """Choosing a device and loading weights, with one clear message when either fails."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from miscast.errors import InputError
@@ -30,6 +32,7 @@ def load(kind: Any, name: str, **options: object) -> Any:
     except Exception:  # A partly cached model fails in many ways; fetching the rest mends them all.
         pass
     try:
+        _reach_hub(name)
         return kind.from_pretrained(name, **options)
     except Exception as error:
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
@@ -37,6 +40,16 @@ def load(kind: Any, name: str, **options: object) -> Any:
             f'The model "{name}" could not be downloaded or loaded. Check its name and your connection, '
             f"or give the path of a folder that holds it. Cause: {cause}"
         ) from error
+
+
+def _reach_hub(name: str) -> None:
+    """Raise at once if the hub is out of reach. Its client would retry each file aloud for half a minute."""
+    from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
+
+    if not Path(name).exists():
+        # Any answer will do, and a name that the hub cannot have is for the loader to explain.
+        with suppress(errors.HfHubHTTPError, errors.HFValidationError):
+            get_hf_file_metadata(hf_hub_url(name, "README.md"))
 
 
 def is_out_of_memory(error: BaseException) -> bool:
