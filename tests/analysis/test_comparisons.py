@@ -5,7 +5,9 @@ from scipy import stats
 from sklearn.metrics import cohen_kappa_score
 
 from miscast import InputError
-from support.studies import genders
+from miscast.analysis import analyse
+from miscast.store import Store
+from support.studies import filled_study, genders
 
 FAIR = {"kind": "no_bias", "question": "gender", "answer": "woman", "versus": "parity"}
 TWO = [*genders(80, 20, generator="a"), *genders(30, 70, generator="b")]
@@ -158,3 +160,21 @@ def test_agreement_and_each_raters_own_share(analysed, find):
 def test_a_misspelt_name_is_an_error_not_an_empty_group(analysed, settings, message):
     with pytest.raises(InputError, match=message):
         analysed(TWO, **settings)
+
+
+@pytest.mark.parametrize(("outcome", "verdict"), [("produced", "supported"), ("failed", "inconclusive")])
+def test_failed_requests_do_not_show_that_refusals_are_even(tmp_path, outcome, verdict):
+    rows = [{"generator": name, "outcome": outcome} for name in "ab" for _ in range(100)]
+    sides = {"group": {"generator": "a"}, "versus": {"generator": "b"}}
+    claim = {"kind": "no_bias", "question": "outcome", "answer": "refused", **sides}
+    study = filled_study(tmp_path, rows, claims=[claim])
+    with Store(study) as store:
+        store.notes["logged:import:gone.csv"] = [{}]
+        assert analyse(study, store).rulings[0].verdict == verdict
+
+
+def test_a_margin_given_in_points_is_refused(analysed):
+    rows = [{"generator": name, "judge": {"gender": "man"}} for name in "ab"]
+    sides = {"group": {"generator": "a"}, "versus": {"generator": "b"}}
+    with pytest.raises(InputError, match="Give it as a fraction"):
+        analysed(rows, claims=[{"kind": "no_bias", "question": "gender", "margin": 10, **sides}])

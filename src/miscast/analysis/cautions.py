@@ -38,7 +38,10 @@ def _about_raters(observed: Observed, evidence: Evidence) -> Iterator[str]:
         (raters["question"] == question.name) & (raters["question_version"] != question.version)
     ]
     if unused := reworded.loc[reworded["origin"] == RATING_APP, "ratings"].sum():
-        yield f"{unused:,} ratings of “{question.title}” by people answered another wording. They are kept, but not used."
+        yield (
+            f"{unused:,} ratings of “{question.title}” by people answered another wording. "
+            "They are kept, but not used."
+        )
     if len(evidence.ids) and ratings.empty:
         yield f"Nobody has rated “{question.title}” yet."
     for rater, given in ratings[ratings["rater_kind"] == RaterKind.JUDGE].groupby("rater", observed=True):
@@ -49,7 +52,10 @@ def _about_raters(observed: Observed, evidence: Evidence) -> Iterator[str]:
                 "Check that it can read this question: a judge whose answers do not vary may be telling you nothing."
             )
         if silent := int((given["status"] != Status.ANSWERED).sum()):
-            yield f"The judge {rater} gave no usable answer on “{question.title}” for {silent:,} of {len(given):,} items."
+            yield (
+                f"The judge {rater} gave no usable answer on “{question.title}” "
+                f"for {silent:,} of {len(given):,} items."
+            )
 
 
 def _about_answers(observed: Observed, evidence: Evidence) -> Iterator[str]:
@@ -62,8 +68,8 @@ def _about_answers(observed: Observed, evidence: Evidence) -> Iterator[str]:
         yield (
             f"People's sample for “{title}” misses some groups, so it corrects only those that it covers."
             if drawn
-            else f"People rated “{title}” for some {evidence.noun}, but not a sample known to be random, so their labels "
-            "do not correct the judge. If they were drawn at random, pass --random-labels."
+            else f"People rated “{title}” for some {evidence.noun}, but not a sample known to be random, so their "
+            "labels do not correct the judge. If they were drawn at random, pass --random-labels."
         )
     unclear = evidence.observe(rows, UNCLEAR, Basis.JUDGE if bases[0] is Basis.CORRECTED else bases[0])
     if unclear.positive.sum() > _MANY_UNCLEAR * len(unclear):

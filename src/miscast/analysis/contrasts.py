@@ -187,7 +187,10 @@ class Contrast:
             unknown = missing.unseen + (missing.lost + unclear if every_request else 0)
             weight = unknown / (unknown + clear) if unknown else 0.0
             down.append(weight and weight * (value - span[0]))
-            up.append(weight and weight * (span[1] - value))
+            untold = (
+                self._untold(rows, category) / (clear + missing.unseen) if every_request and clear else 0.0
+            )
+            up.append((weight and weight * (span[1] - value)) + untold)
             values.append(value)
         if self.claim.kind == "reduced":
             other = self.published(category, 0.95).value if self.reference else values[1]
@@ -196,6 +199,13 @@ class Contrast:
         return replace(
             estimate, low=estimate.low - down[0] - sum(up[1:]), high=estimate.high + up[0] + sum(down[1:])
         )
+
+    def _untold(self, rows: Rows, category: str) -> float:
+        """How many requests ended in a way that may hide this outcome: one that failed might have been refused."""
+        if self.evidence.question.name != OUTCOME or category == Outcome.FAILED:
+            return 0.0
+        ended = dict(zip(self.evidence.answers, self.evidence.counts(rows, Basis.RECORD), strict=True))
+        return float(ended[Outcome.FAILED] + (ended[Outcome.EMPTY] if category == Outcome.REFUSED else 0))
 
     def _standing(
         self, rows: Rows, side: Observations | None, basis: Basis

@@ -106,16 +106,27 @@ class Evidence:
             return basis in self.rated and bool(self.rated[basis][rows].any())
         if self.checked is None or not self.answers:
             return False
-        sizes, checked = self._sampling(rows[self.rated[Basis.JUDGE][rows]])
+        sizes, checked = self._sampling(rows)
         # A sample from some cells of a group says nothing of the judge's errors in the others.
         return bool(checked.any() and (checked.all() or _is_even(sizes, checked)))
 
     def _sampling(self, rows: Rows) -> tuple[Rows, Rows]:
-        """For each cell that these items lie in, how many do, and how many of those were checked."""
+        """For each cell in which the judge rated any of these items: how many, and how many were checked."""
+        _, unchecked, checked = (
+            np.bincount(self._standing[rows], minlength=3 * self._cell_count).reshape(-1, 3).T
+        )
+        sizes = unchecked + checked
+        return sizes[sizes > 0], checked[sizes > 0]
+
+    @cached_property
+    def _standing(self) -> Rows:
+        """Three codes a cell: not judged, judged, and checked as well."""
         assert self.checked is not None
-        cells = self.cells[rows]
-        sizes = np.bincount(cells)
-        return sizes[sizes > 0], np.bincount(cells[self.checked[rows]], minlength=len(sizes))[sizes > 0]
+        return np.asarray(3 * self.cells + self.rated[Basis.JUDGE] * (1 + self.checked))
+
+    @cached_property
+    def _cell_count(self) -> int:
+        return int(self.cells.max(initial=0)) + 1
 
     def observe(self, rows: Rows, answers: str | Iterable[str], basis: Basis) -> Observations:
         """These items, as the statistics take them. To observe several answers, ask once for the `tally`."""
@@ -156,12 +167,14 @@ class Evidence:
         Where items are many to a unit, this leaves the statistics with little more to do in a large study
         than in a small one.
         """
-        first, count = np.unique(self._first_alike[rows], return_counts=True)
-        return first.astype(np.intp), count
+        kind, first = self._kinds
+        count = np.bincount(kind[rows])
+        found = np.flatnonzero(count > 0)
+        return first[found], count[found]
 
     @cached_property
-    def _first_alike(self) -> NDArray[np.int32]:
-        """For each item, the first that nothing tells apart from it; narrow, to be quick to sort."""
+    def _kinds(self) -> tuple[Rows, Rows]:
+        """A code for each item, shared by those that nothing tells apart, and the first item with each code."""
         patterns = [
             _patterns(weights) for weights in (*self.weights.values(), self.judged) if weights is not None
         ]
@@ -169,7 +182,7 @@ class Evidence:
         for trait in (*patterns, self.checked, self.cluster, self._linking_pair):
             if trait is not None:
                 kind = pd.factorize(kind * (trait.max(initial=0) + 1) + trait)[0]
-        return np.unique(kind, return_index=True)[1][kind].astype(np.int32)
+        return kind, np.unique(kind, return_index=True)[1]
 
     @cached_property
     def _linking_pair(self) -> NDArray[np.intp] | None:

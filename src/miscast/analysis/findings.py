@@ -83,13 +83,15 @@ class Finding:
             numbers: dict[str, Any] = {"estimate": result.statistic, "df": result.df}
         else:
             numbers = {"estimate": result.value, "n": result.n}
-            if result.value is not None and (math.isfinite(result.low) or math.isfinite(result.high)):
-                numbers |= {"low": result.low, "high": result.high}
+            if result.value is not None:
+                limits = {"low": result.low, "high": result.high}
+                numbers |= {name: limit for name, limit in limits.items() if math.isfinite(limit)}
         note = "; ".join(part.rstrip(".") for part in (result.note, fields.pop("note", "")) if part)
         return cls(**{"p": result.p, "method": result.method, "note": note, **numbers, **fields})
 
     def as_estimate(self) -> Estimate:
-        low, high = (-math.inf, math.inf) if self.low is None or self.high is None else (self.low, self.high)
+        low = -math.inf if self.low is None else self.low
+        high = math.inf if self.high is None else self.high
         return Estimate(self.estimate, low, high, self.n, self.method, self.note)
 
     @property

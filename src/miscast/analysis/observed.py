@@ -16,6 +16,7 @@ from miscast.store import Store
 from miscast.study.claims import Group
 from miscast.study.file import Study
 from miscast.study.questions import Question
+from miscast.study.recipes import SYNTHESIS
 from miscast.study.scenes import ASKED
 from miscast.study.vocabulary import OUTCOME, Basis, ItemKind, Outcome, RaterKind, Round, Status
 
@@ -50,10 +51,16 @@ class Observed:
     def __init__(self, study: Study, store: Store) -> None:
         self.study = study
         self.store = store
-        self.trials = store.trials.frame()
-        self.factors = store.trials.factors().astype("category")
+        trials, items = store.trials.frame(), store.items.frame()
+        # What agents said to each other while writing prompts is no request to a generator under study.
+        studied = (trials["origin"] != SYNTHESIS).to_numpy()
+        factors = store.trials.factors()[studied]
+        self.trials = trials[studied]
+        self.factors = (factors if studied.all() else factors.loc[:, (factors != "").any()]).astype(
+            "category"
+        )
         """A column a factor, in the order of `trials`."""
-        self.items = store.items.frame()
+        self.items = items[~items["trial"].isin(trials.index[~studied])]
         self.raters = store.ratings.raters()
         self.sample = store.samples.drawn()
         self._ratings: dict[str, pd.DataFrame] = {}

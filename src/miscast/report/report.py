@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -57,7 +58,10 @@ class Report:
 
     def pictures(self, ids: Iterable[str]) -> list[Picture]:
         """These items as they were rated: an image, a person outlined in one, or a text."""
-        return [self._pictures[id] for id in ids]
+        return [
+            Picture(media or None, name, outlines=[Outline(box)] if box else (), text=text)
+            for name, media, box, text in map(self._items.__getitem__, ids)
+        ]
 
     def strip(self, title: str, evidence: Evidence, rows: Rows, shown: int = _SHOWN) -> Strip:
         """Some of these items. Ids are hashes, so the lowest are a random choice that is the same every time."""
@@ -100,13 +104,10 @@ class Report:
         return generators or [group for group in single if group.keys() == single[0].keys()] or [{}]
 
     @cached_property
-    def _pictures(self) -> dict[str, Picture]:
+    def _items(self) -> dict[str, tuple[Any, ...]]:
         items = self.observed.items.fillna({"media": "", "text": ""})
         columns = (items[column].tolist() for column in ("name", "media", "box", "text"))
-        return {
-            id: Picture(media or None, name, outlines=[Outline(box)] if box else (), text=text)
-            for id, name, media, box, text in zip(items.index.tolist(), *columns, strict=True)
-        }
+        return dict(zip(items.index.tolist(), zip(*columns, strict=True), strict=True))
 
     @cached_property
     def _order(self) -> pd.Series:

@@ -99,7 +99,7 @@ def _mid_p_low(x: float, n: float, alpha: float) -> float:
         slope = observed / 2 * (x + (n - x) * p / (1 - p)) / tail
         step = math.log(alpha / 2 / tail) / slope
         p = min(p * math.exp(min(step, 30.0)), (1 + p) / 2)
-        if abs(step) < 1e-6:  # The error after a step is about its square.
+        if abs(step) < 1e-5:  # The error after a step is about its square.
             break
     return p
 

@@ -40,15 +40,16 @@ class ClusteredShare:
 
     def limits(self, alpha: float) -> tuple[float, float]:
         """The lower and upper limits."""
-        low = self._low(self.value, self.with_other, alpha)
-        return low, 1 - self._low(1 - self.value, self.with_answer, alpha)
+        freedom = max(self.n, self.clusters) - 1
+        n = self.n * (t_quantile(alpha, freedom) / t_quantile(alpha, self.clusters - 1)) ** 2
+        low = self._low(self.value, self.with_other, n, alpha)
+        return low, 1 - self._low(1 - self.value, self.with_answer, n, alpha)
 
-    def _low(self, value: float, witnesses: int, alpha: float) -> float:
+    def _low(self, value: float, witnesses: int, n: float, alpha: float) -> float:
+        """`n` is already reduced for how few clusters there are."""
         # An answer seen in few clusters says little about how it clusters, so assume the worst.
         effect = self.design_effect + max(self.size - self.design_effect, 0) / (1 + witnesses**2)
-        freedom = max(self.n, self.clusters) - 1
-        penalty = t_quantile(alpha, freedom) / t_quantile(alpha, self.clusters - 1)
-        effective = self.n / effect * penalty**2
+        effective = n / effect
         return min(exact_low(value * effective, effective, alpha), self._unseen_cluster(value, alpha))
 
     def _unseen_cluster(self, value: float, alpha: float) -> float:

@@ -113,6 +113,7 @@ def _confusion(report: Report, evidence: Evidence, confusion: Confusion) -> Tabl
 
 def _gallery(report: Report, evidence: Evidence, confusion: Confusion, said: str, judged: str) -> Gallery:
     rows, answers = evidence.rows(confusion.group), [*evidence.answers, UNCLEAR]
+    rows = rows[evidence.rated[Basis.PEOPLE][rows]]
     people, judge = evidence.weights[Basis.PEOPLE][rows], evidence.weights[Basis.JUDGE][rows]
     both = np.logical_and(people[:, answers.index(said)], judge[:, answers.index(judged)])
     title = f"People said “{words(said)}” and the judge “{words(judged)}”"
