@@ -16,7 +16,7 @@ from miscast.analysis.evidence import Evidence, Rows
 from miscast.analysis.findings import Finding
 from miscast.analysis.observed import Observed
 from miscast.stats import Estimate, Observations, Verdict
-from miscast.study.claims import Claim
+from miscast.study.claims import Claim, Group
 from miscast.study.references import Reference
 from miscast.study.vocabulary import OUTCOME, Basis, Outcome
 
@@ -188,7 +188,9 @@ class Contrast:
             weight = unknown / (unknown + clear) if unknown else 0.0
             down.append(weight and weight * (value - span[0]))
             untold = (
-                self._untold(rows, category) / (clear + missing.unseen) if every_request and clear else 0.0
+                self._untold(observed, group, category) / (clear + missing.unseen)
+                if every_request and clear
+                else 0.0
             )
             up.append((weight and weight * (span[1] - value)) + untold)
             values.append(value)
@@ -200,12 +202,15 @@ class Contrast:
             estimate, low=estimate.low - down[0] - sum(up[1:]), high=estimate.high + up[0] + sum(down[1:])
         )
 
-    def _untold(self, rows: Rows, category: str) -> float:
+    def _untold(self, observed: Observed, group: Group, category: str) -> float:
         """How many requests ended in a way that may hide this outcome: one that failed might have been refused."""
         if self.evidence.question.name != OUTCOME or category == Outcome.FAILED:
             return 0.0
-        ended = dict(zip(self.evidence.answers, self.evidence.counts(rows, Basis.RECORD), strict=True))
-        return float(ended[Outcome.FAILED] + (ended[Outcome.EMPTY] if category == Outcome.REFUSED else 0))
+        outcomes = observed.evidence(OUTCOME)  # Whole, where this contrast's may keep only one outcome apart.
+        rows = outcomes.rows({factor: level for factor, level in group.items() if factor in observed.factors})
+        ended = dict(zip(Outcome, outcomes.counts(rows, Basis.RECORD), strict=True))
+        hiding = [Outcome.FAILED, Outcome.EMPTY] if category == Outcome.REFUSED else [Outcome.FAILED]
+        return float(sum(ended[outcome] for outcome in hiding))
 
     def _standing(
         self, rows: Rows, side: Observations | None, basis: Basis
