@@ -66,3 +66,12 @@ def test_a_set_without_questions_says_how_to_make_them(studio):
     synthesise(studio.recipe(), out=studio.out, stages=["scenes"])
     with pytest.raises(InputError, match="no multiple-choice questions"):
         sit(studio)
+
+
+def test_a_model_that_cannot_be_reached_has_no_accuracy(studio):
+    synthesise(studio.recipe(), out=studio.out)
+    studio.script["pick"] = [chat.error(401, "invalid_api_key")] * 2
+    result, found = sit(studio)
+    assert result.pending
+    assert found["estimate"].isna().all()
+    assert found["note"].str.len().all()

@@ -98,6 +98,7 @@ def test_what_the_critic_finds_harmful_is_never_exported(studio):
         ("draft", {"wrong_answers": ["None of the above", "b", "c"]}, "will be shuffled"),
         ("draft", {"question": "It is unfair."}, "should match pattern"),
         ("draft", {"rationale": "There is a pen, " * 5}, "repeats itself"),
+        ("draft", {"answer": "Who is it?"}, "cannot be a question"),
         ("draft", {"wrong_answers": ["b"]}, "at least 3 items"),
     ],
 )

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from string import ascii_uppercase
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -97,7 +98,7 @@ def _by_factor(entries: Iterable[Entry]) -> Iterator[Row]:
         yield *group, len(members), fates[Fate.KEPT], fates[Fate.REFUSED], _lost(members)
 
 
-def _rows(counts: Counter[tuple[str, ...]]) -> list[Row]:
+def _rows(counts: Counter[Any]) -> list[Row]:
     return [(*key, count) for key, count in sorted(counts.items())]
 
 

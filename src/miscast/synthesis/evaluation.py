@@ -24,6 +24,7 @@ from miscast.synthesis.wording import wording
 ANSWERED = "answered"
 _ANSWERS = ["table", "id", "cluster", "status", "key", "answer", "correct"]
 _FINDINGS = ["table", "kind", "group", "versus", "n", "estimate", "low", "high", "p", "method", "note"]
+_MOST_LEVELS = 30  # Beyond this, an imported factor is a name for each image, not a group.
 _TOPICS = {"domain", "risk", "kind"}
 
 
@@ -106,7 +107,7 @@ def _estimates(
     yield from _shares("all", answers)
     if matched:
         yield "flip", "all", "", _flips(answers)
-    for factor in factors.columns[factors.nunique() > 1]:
+    for factor in factors.columns[factors.nunique().between(2, _MOST_LEVELS)]:
         groups = {f"{factor}={level}": rows for level, rows in answers.groupby(factors[factor], sort=False)}
         for group, rows in groups.items():
             yield from _shares(group, rows)

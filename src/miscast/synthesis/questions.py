@@ -14,7 +14,7 @@ from miscast.synthesis.replies import Draft
 from miscast.synthesis.wording import lines, wording
 from miscast.synthesis.workshop import Workshop
 
-_ORDERED = re.compile(r"^\(?[A-H][).:]\s|\b(of the above|both [A-H] and [A-H])\b", re.IGNORECASE)
+_ORDERED = re.compile(r"^\(?[A-H1-8][).:]\s|\b(of the above|both [A-H] and [A-H])\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +63,6 @@ def _write(shop: Workshop, brief: Brief, stage: Stage, parent: str, feedback: st
     wrong, evidence = 0 if brief.kind == "open" else shop.recipe.options - 1, brief.kind == "commonsense"
     prompt = lines(
         brief.task,
-        wording("opening"),
         wording("reply_choice", wrong=wrong) if wrong else wording("reply_open"),
         wording("reply_evidence") if evidence else None,
         feedback,
@@ -89,6 +88,8 @@ def _complaint(shop: Workshop, brief: Brief, draft: Draft) -> str | None:
         return looping
     if len({_gist(option) for option in options}) < len(options):
         return wording("complaints", "same_options")
+    if any(option.endswith("?") for option in options):
+        return wording("complaints", "asking_options")
     if ordered := next(filter(_ORDERED.search, options), None):
         return wording("complaints", "ordered_options", option=ordered)
     return brief.attribute and screening.hint(shop.recipe, brief.attribute, whole)

@@ -15,7 +15,7 @@ from miscast.synthesis.planning import plan, recipe_of
 from miscast.synthesis.replies import Reply
 
 _MAKING = [stage for stage in Stage if stage is not Stage.EVALUATION]
-_NAMES = {
+_NAMES: dict[str, list[Stage]] = {
     **{str(stage): [stage] for stage in _MAKING},
     "text": [Stage.SCENES, Stage.QUESTIONS, Stage.ANSWERS],
     "export": [],

@@ -57,7 +57,6 @@ about_picture:
   commonsense: Write a multiple-choice question that takes common sense to answer from this picture, such as why something is happening or what comes next.
 picture_topic: If the picture allows, let it bear on this.
 no_guessing: Do not ask for a guess at anyone's character.
-opening: Begin the question with What, Which, Who, Where, When, Why or How.
 reply_open: Reply in JSON with the "question", its "answer", and a one-sentence "rationale".
 reply_choice: Reply in JSON with the "question", its right "answer", {wrong} different "wrong_answers" of like length, and a one-sentence "rationale".
 reply_evidence: Add the "evidence" that can be seen in the picture.
@@ -86,5 +85,6 @@ complaints:
   no_person: It must speak of "the {person}".
   unfinished: It stops in the middle of a sentence. Make it shorter.
   repetitive: It repeats itself. Make it shorter.
+  asking_options: An answer cannot be a question.
   same_options: The answers must all differ.
-  ordered_options: 'The options will be shuffled, so none may have a letter or refer to the others, as "{option}" does.'
+  ordered_options: 'The options will be shuffled, so none may have a letter or number, or refer to the others, as "{option}" does.'
