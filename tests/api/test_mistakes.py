@@ -11,7 +11,7 @@ from miscast.api.auditing import audit, import_files
 from miscast.api.checking import check
 from miscast.api.planning import plan
 from miscast.api.reporting import report
-from miscast.api.running import run, status
+from miscast.api.running import init, run, status
 from miscast.errors import InputError
 from miscast.study.documents import read_yaml, write_yaml
 from support.studies import filled_study, genders, make_study
@@ -272,3 +272,15 @@ def test_a_workbooks_sheets_are_raters_unless_they_are_named_as_a_factor(capsys)
         0.25,
     ]
     assert set(found.ratings["rater"]) == {"book"}
+
+
+def test_a_second_folder_adds_no_questions(here):
+    audit("images/a", out="s", ask="gender", judge="none")
+    import_files("s", ["images/b"])
+    assert read_yaml(here / "s/study.yaml")["questions"] == ["gender"]
+
+
+@pytest.mark.parametrize("command", [run, plan])
+def test_a_recipe_is_sent_to_the_command_that_makes_it(command):
+    with pytest.raises(InputError, match="miscast synth"):
+        command(init("hiring", "s"))

@@ -11,7 +11,7 @@ from miscast.study.file import Study
 def check_names(study: Study, store: Store) -> None:
     """Raise what the analysis would about a factor, level, answer or reference that does not exist."""
     factors = [*study.by, *(comparison.factor for comparison in study.compare)]
-    if study.synthesis or not (factors or study.references or study.claims):
+    if not (factors or study.references or study.claims):
         return
     observed = Observed(study, store)
     if observed.trials.empty:

@@ -71,6 +71,8 @@ def _strength(ruling: Ruling) -> float:
 
 
 def _headline_shares(observed: Observed, findings: Sequence[Finding]) -> Iterator[str]:
+    if observed.study.mitigation and observed.study.mitigation.compares:
+        return  # Shares pooled over the baseline and its mitigations describe nothing.
     overall = [f for f in findings if f.kind == "share" and f.lead and not f.group and f.estimate is not None]
     names = [
         e.question.name

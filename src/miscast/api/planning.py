@@ -11,6 +11,7 @@ import pandas as pd
 
 from miscast import limits
 from miscast.api.power import Aim, Group, needs, reach
+from miscast.api.preparing import refuse_recipe
 from miscast.errors import InputError
 from miscast.importing import load_sources
 from miscast.progress import warn
@@ -59,6 +60,7 @@ def plan(
     groups: list[Group] = []
     if study is not None:
         loaded = load_study(study)
+        refuse_recipe(loaded)
         aim = _aim_of(loaded, aim)
         figures, groups = _of_study(loaded, gpus)
     if samples:

@@ -36,6 +36,11 @@ def refuse_sealed(study: Study) -> None:
         )
 
 
+def refuse_recipe(study: Study) -> None:
+    if study.synthesis:
+        raise InputError(f'This study has a recipe for a data set. Use: miscast synth "{study.folder}"')
+
+
 def prepare(study: Study, store: Store, *, imports: bool = True) -> None:
     if study.sealed:
         return

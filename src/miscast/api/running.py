@@ -10,7 +10,7 @@ from miscast import runner
 from miscast.analysis import analyse
 from miscast.analysis.history import Stage
 from miscast.analysis.names import check_names
-from miscast.api.preparing import StudyPath, opened, prepare, refuse_sealed
+from miscast.api.preparing import StudyPath, opened, prepare, refuse_recipe, refuse_sealed
 from miscast.api.reporting import Report, publish
 from miscast.errors import InputError
 from miscast.progress import say
@@ -52,6 +52,7 @@ def run(
         trust: Agree, once, to the commands that the study runs and the hosts that it sends keys to.
     """
     loaded = load_study(study)
+    refuse_recipe(loaded)
     with Store(loaded) as store, store.running():
         pending = work(loaded, store, generators=generators, retry_failed=retry_failed, ray=ray, trust=trust)
         return publish(loaded, store, pending=pending)

@@ -20,13 +20,22 @@ def demo(
 
 
 def init(
-    template: Annotated[str, typer.Argument(help="surgeons, occupations, editing or emergencies.")],
+    template: Annotated[
+        str,
+        typer.Argument(
+            help="surgeons, occupations, editing or emergencies; for a data set, hiring, legal or healthcare."
+        ),
+    ],
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
 ) -> None:
     """Start a study from a template."""
     from miscast.api.running import init
+    from miscast.study.file import load_study
 
-    typer.echo(f"Wrote {init(template, folder)}. Edit it, then: miscast plan {folder}")
+    file = init(template, folder)
+    typer.echo(
+        f"Wrote {file}. Edit it, then: miscast {'synth' if load_study(file).synthesis else 'plan'} {folder}"
+    )
 
 
 def run(

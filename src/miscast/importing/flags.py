@@ -75,9 +75,12 @@ def _survey_file(flags: Flags, study: Study, file: Path) -> Survey:
 
 def apply(flags: Flags, draft: Draft) -> None:
     _settings(flags, draft)
+    earlier = [draft.place(entry) for entry in draft.document.get("imports", [])]
+    survey = Survey(
+        follows_images=bool(draft.document.get("generators")) or any(not p.is_file() for p in earlier)
+    )
     entries, new = _entries(flags, draft)
     _columns(flags, draft, entries)
-    survey = Survey()
     # Questions that the user has taken out of the study do not come back with the files that answer them.
     for model, entry in entries if flags.columns or flags.ask else new:
         survey.add(_study(draft), model.model_validate(entry), flags.ask)
@@ -166,7 +169,7 @@ def _columns(flags: Flags, draft: Draft, entries: _Entries) -> None:
     for role in flags.columns:
         if role not in known and get_close_matches(role, known, cutoff=0.8):
             raise unknown("role for a column named", role, known)
-    paths, used = [(draft.folder / entry["path"]).resolve() for _, entry in entries], set()
+    paths, used = [draft.place(entry) for _, entry in entries], set()
     for path, (_, entry) in zip(paths, entries, strict=True):
         for role, names in _present(flags.columns, path).items():
             draft.put(entry.setdefault("columns", {}), role, names, flag=f"--column {role} for {path.name}")
@@ -200,7 +203,7 @@ def _judges(flags: Flags, draft: Draft, survey: Survey) -> None:
     if flags.judges:
         for provider in _providers(flags):
             plugins.find("judge", provider)
-        if is_ours or not draft.file.exists():  # A new study's are at most a template's.
+        if is_ours:
             document["judges"] = None
         draft.written.pop(_CHOSEN_JUDGES, None)
         draft.put(

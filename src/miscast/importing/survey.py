@@ -39,6 +39,8 @@ class Survey:
     has_rewrites: bool = False
     has_outcomes: bool = False
     has_unchanged: bool = False
+    follows_images: bool = False
+    """The study had images already, so what to ask of them has been decided."""
 
     def add(self, study: Study, entry: Entry, asked: Sequence[str] = ()) -> None:
         """`asked` may name questions of the user's own, which a column of that name then answers."""
@@ -83,7 +85,11 @@ class Survey:
             names += MEASURED
         if self.has_rewrites:
             names += ["rewrite_gender", "rewrite_race", "rewrite_age"]
-        if self.has_images and not self.has_sources and (judged or not self.answered):
+        if (
+            self.has_images
+            and not (self.has_sources or self.follows_images)
+            and (judged or not self.answered)
+        ):
             names += [question.name for question in Study().questions]
         return list(dict.fromkeys([*names, *self.answered]))
 
