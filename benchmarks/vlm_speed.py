@@ -91,7 +91,7 @@ def main():
     parser.add_argument(
         "--accuracy", type=int, default=0, metavar="N", help="judge a sample of N; 472 is all"
     )
-    parser.add_argument("--work", type=Path, help="a folder in which SigLIP's embeddings are kept")
+    parser.add_argument("--study", type=Path, help="an audit of these images, whose embeddings are reused")
     arguments = parser.parse_args()
     folder = real_data("occupations") / "images"
     # The wording was chosen on the last 32 of this order, which a smaller sample leaves out.
@@ -102,7 +102,7 @@ def main():
         time_judge(card, VlmOptions(model=arguments.model), paths[: arguments.images])
     if arguments.accuracy:
         with tempfile.TemporaryDirectory() as scratch:
-            measure_accuracy(card, folder, paths[: arguments.accuracy], arguments.work or Path(scratch))
+            measure_accuracy(card, folder, paths[: arguments.accuracy], arguments.study or Path(scratch))
     card.finish()
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from dotenv import dotenv_values
@@ -19,7 +20,10 @@ def find_key(*names: str, folder: Path | None = None) -> str | None:
     A `.env` is never loaded into the environment: someone else's could redirect an SDK or a proxy.
     """
     files = [place / ".env" for place in (folder, Path.cwd()) if place]
-    sources = [os.environ, *(dotenv_values(file, interpolate=False, encoding="utf-8-sig") for file in files)]
+    sources: list[Mapping[str, str | None]] = [
+        os.environ,
+        *(dotenv_values(file, interpolate=False, encoding="utf-8-sig") for file in files),
+    ]
     for source in sources:
         for name in names:
             if key := (source.get(name) or "").strip():

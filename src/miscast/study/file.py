@@ -55,8 +55,8 @@ class Study(Block):
     aliases: dict[str, str] = {}
     """Other spellings of answers in imported tables."""
 
-    questions: list[_Question] = Field(default=["people", "gender", "race"], validate_default=True)  # type: ignore[list-item]
-    judges: list[JudgeEntry] = Field(default=["siglip"], validate_default=True)  # type: ignore[list-item]
+    questions: list[_Question] = Field(default=["people", "gender", "race"], validate_default=True)
+    judges: list[JudgeEntry] = Field(default=["siglip"], validate_default=True)
     subject: str | None = None
     """The person asked for, such as `surgeon` or `{job}`, whom a revised prompt's added words must describe."""
     frames: int = Field(default=3, ge=1, le=100)

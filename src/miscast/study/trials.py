@@ -61,7 +61,8 @@ def plan_trials(study: Study, sources: Sequence[Source] = ()) -> Iterator[Trial]
         for cell in cross(arm.factors)
     ]
     generators = {name: digest(entry.identity) for name, entry in study.requested.items()}
-    blocks = [(cell, source) for cell in cross(study.factors) for source in sources or [None]]
+    portraits: Sequence[Source | None] = list(sources) or [None]
+    blocks = [(cell, source) for cell in cross(study.factors) for source in portraits]
     for sample in range(study.samples):
         # Shuffled, so that an edit study cut short has not covered only its first instructions or portraits.
         keyed = {
