@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -98,7 +97,7 @@ def _contingency(
     # An answer that nobody gave, or a group with no clear answer, is not a zero margin while two others remain.
     columns = table.any(axis=0) if table.any(axis=0).sum() > 1 else np.ones(table.shape[1], bool)
     kept = table.any(axis=1) if table.any(axis=1).sum() > 1 else np.ones(len(table), bool)
-    table, sides = table[kept][:, columns], list(compress(sides, kept))
+    table, sides = table[kept][:, columns], [sides[index] for index in np.flatnonzero(kept)]
     every, count = map(np.concatenate, zip(*sides, strict=True))
     clusters = evidence.clusters(every)
     dependent = clusters is not None and evidence.units(every) < count.sum()
