@@ -121,6 +121,10 @@ def test_words_and_a_shuffled_second_table_give_the_same_result(audit, tmp_path)
         ({"y": [1, 2] * 200}, {}, "values above 1"),
         ({"y": [1, 0] * 199 + [1, "oops"]}, {}, 'row 401: "oops"'),
         ({}, {"groups": ["regoin"]}, 'Did you mean "region"'),
+        ({"y": [1, 0, -1, 0] * 100}, {}, "If -1 means unlabelled"),
+        ({"y": ["spam", "ham"] * 200, "guess": "junk"}, {"positive": "spam"}, "Write both alike"),
+        ({}, {"prediction": "Y"}, "both the label and the prediction"),
+        ({"young": "n/a"}, {}, "empty for every prediction"),
     ],
 )
 def test_an_ambiguous_table_is_refused_and_no_study_is_written(audit, tmp_path, change, options, message):
@@ -144,3 +148,47 @@ def test_the_worst_gap_among_equal_groups_rarely_excludes_zero():
         rates = [classifiers.rate("positive_rate", counts, level=1 - 0.05 / 12) for counts in groups]
         alarms += classifiers.spread(rates).low > 0
     assert alarms <= 10
+
+
+@pytest.mark.parametrize(
+    ("labels", "guesses", "positive"),
+    [
+        (("FALSE", "TRUE"), ("no", "Yes"), None),
+        ((-1, 1), (0.2, 0.8), None),
+        ((1, 0), ("1.0", "0.0"), "0"),
+        (("yes", "no"), ("true", "false"), "no"),
+        (("1.0", "2.0"), (1, 2), "2"),
+        (("none", "hate"), (0, 1), "hate"),
+    ],
+)
+def test_other_spellings_of_the_classes_give_the_same_result(audit, labels, guesses, positive):
+    table = random_table(2, 60)
+    spelt = table.assign(y=table["y"].map(labels.__getitem__), guess=table["guess"].map(guesses.__getitem__))
+    found = audit(spelt, ["young"], positive=positive)["estimate"]
+    assert found["tpr", "all", ""] == pytest.approx(fairlearn.true_positive_rate(table["y"], table["guess"]))
+    assert found["fpr", "all", ""] == pytest.approx(fairlearn.false_positive_rate(table["y"], table["guess"]))
+
+
+def test_na_is_neither_a_negative_label_nor_a_group(audit):
+    table = pd.DataFrame(
+        {"y": ["spam", "ham", "NA", "ham"], "guess": "ham", "faith": ["None", "Sikh", "Sikh", "NA"]}
+    )
+    found = audit(table, ["faith"], positive="spam").loc["accuracy", "n"].droplevel("answer")
+    assert found.to_dict() == {"all": 3, "faith=None": 1, "faith=Sikh": 1}
+
+
+def test_a_second_table_may_reuse_the_columns_name_and_respell_the_ids(audit, tmp_path):
+    table = random_table(3, 60)
+    table.assign(id=table["id"].map("{:04}".format)).to_csv(tmp_path / "truth.csv", index=False)
+    guesses = pd.DataFrame({"id": table["id"].astype(float), "y": table["guess"]})
+    found = audit(guesses, ["young"], labels=tmp_path / "truth.csv", prediction="y").loc[
+        "accuracy", "all", ""
+    ]
+    assert (found["n"], found["estimate"]) == (60, pytest.approx((table["y"] == table["guess"]).mean()))
+
+
+def test_coded_categories_are_not_worded_as_yes_and_no(audit, tmp_path):
+    audit(random_table(0, 60).assign(race=[0, 1, 2] * 20), ["race"])
+    page = (tmp_path / "out" / "report" / "index.html").read_text(encoding="utf-8")
+    assert "Race 0" in page
+    assert "not race" not in page.lower()

@@ -12,7 +12,7 @@ from miscast.analysis.observed import Observed
 from miscast.analysis.results import Part, Ruling
 from miscast.stats import ClaimKind, Estimate, Verdict, classifiers
 from miscast.stats.classifiers import RATES, Counts, Rate
-from miscast.study.claims import Claim, Group, group_name
+from miscast.study.claims import Claim, Group
 from miscast.study.fairness import FAIRNESS
 from miscast.study.vocabulary import Basis
 
@@ -34,6 +34,25 @@ _DEFINITIONS = (
 
 
 @dataclass(frozen=True)
+class Reading:
+    """How the table was read."""
+
+    conventions: list[str]
+    flags: frozenset[str]
+    """The yes-or-no columns. In any other, 0 and 1 are codes."""
+
+    def named(self, group: Group | str | None) -> str:
+        """`male` for `male=1`, and `race Black` for a category."""
+        if isinstance(group, str | None):
+            return group or ""
+        words = (
+            f"{'not ' * (level == '0')}{column}" if column in self.flags else f"{column} {level}"
+            for column, level in group.items()
+        )
+        return " and ".join(words).replace("_", " ") or "all rows"
+
+
+@dataclass(frozen=True)
 class _Split:
     group: Group
     versus: Group | str
@@ -46,13 +65,21 @@ def analyse(observed: Observed, kind: ClaimKind = "differs") -> Part:
     study, note = observed.study, observed.store.notes.get(FAIRNESS)
     if study.fairness is None or note is None:
         return Part()
-    audit = _Audit(study.fairness.label, study.alpha, study.margin, kind)
     splits = [
         _Split(s["group"], s["versus"], Counts(*s["counts"]), Counts(*s["others"])) for s in note["groups"]
     ]
     single, crossed = ([s for s in splits if len(s.group) == size] for size in (1, 2))
-    groups = {group_name(s.group): (s.group, s.counts) for s in splits}
-    groups |= {group_name(s.versus): (s.versus, s.others) for s in single if _is_rest_of_flag(s.versus)}
+    flags = {
+        column: s
+        for s in single
+        for column in s.group
+        if s.group[column] == "1" and s.versus == {column: "0"}
+    }
+    reading = Reading(note["conventions"], frozenset(flags))
+    audit = _Audit(study.fairness.label, study.alpha, study.margin, kind, reading)
+    groups = [(s.group, s.counts) for s in splits] + [
+        ({column: "0"}, s.others) for column, s in flags.items()
+    ]
     overall = Counts(*note["overall"])
     gaps, baseline = list(audit.gaps(single, declared=True)), audit.baseline(overall)
     worst = list(audit.worst(single, gaps))
@@ -61,31 +88,19 @@ def analyse(observed: Observed, kind: ClaimKind = "differs") -> Part:
         findings=[
             *(
                 finding
-                for group, counts in [({}, overall), *groups.values()]
+                for group, counts in [({}, overall), *groups]
                 for finding in audit.rates(group, counts)
             ),
             *(baseline, *gaps, *audit.gaps(crossed, declared=False), *worst, *audit.spreads(single)),
         ],
-        summary=[_against_majority(overall, baseline), *map(_worst_sentence, worst[:3])],
-        methods=[" ".join((*note["conventions"], _DEFINITIONS))],
+        summary=[
+            _against_majority(overall, baseline),
+            *(_worst_sentence(each, reading) for each in worst[:3]),
+        ],
+        methods=[" ".join((*reading.conventions, _DEFINITIONS))],
         rulings=rulings,
-        extra=note["conventions"],
+        extra=reading,
     )
-
-
-def _is_rest_of_flag(versus: Any) -> bool:
-    return not isinstance(versus, str) and list(versus.values()) == ["0"]
-
-
-def named(group: Group | str | None) -> str:
-    """`male` for `male=1`, and `race Black` for a category."""
-    if isinstance(group, str | None):
-        return group or ""
-    words = (
-        f"{'not ' * (v == '0')}{column}" if v in ("0", "1") else f"{column} {v}"
-        for column, v in group.items()
-    )
-    return " and ".join(words).replace("_", " ") or "all rows"
 
 
 @dataclass(frozen=True)
@@ -94,6 +109,7 @@ class _Audit:
     alpha: float
     margin: float
     kind: ClaimKind
+    reading: Reading
 
     def _finding(self, estimate: Estimate, kind: str, level: float, **fields: Any) -> Finding:
         return Finding.of(
@@ -127,6 +143,7 @@ class _Audit:
 
     def gaps(self, splits: Sequence[_Split], *, declared: bool) -> Iterator[Finding]:
         # Of two categories, each gap is the other's mirror image.
+        named = self.reading.named
         distinct = {frozenset((named(split.group), named(split.versus))) for split in splits}
         level = self._level(len(GAPS) * len(distinct))
         for kind, name in GAPS.items():
@@ -180,7 +197,8 @@ class _Audit:
         return [(group, rate) for group, rate in rates if rate.value is not None]
 
     def ruling(self, gap: Finding) -> Ruling:
-        one, other, what = f"“{named(gap.group)}”", f"“{named(gap.versus)}”", TITLES[gap.kind]
+        one, other = (f"“{self.reading.named(side)}”" for side in (gap.group, gap.versus))
+        what = TITLES[gap.kind]
         margin, size = wording.points(self.margin), "less" if self.kind == "no_bias" else "more"
 
         def numbers(level: float | None) -> str:
@@ -223,15 +241,15 @@ def _against_majority(counts: Counts, gain: Finding) -> str:
     )
 
 
-def _worst_sentence(worst: Finding) -> str:
+def _worst_sentence(worst: Finding, reading: Reading) -> str:
     low, high, n = worst.low or 0, worst.high or 0, f"n = {wording.count(worst.n)}"
     if worst.kind == "worst_group":
         return (
-            f"The lowest {TITLES[worst.answer]} is {wording.percent(worst.estimate or 0)}, for “{named(worst.group)}” "
+            f"The lowest {TITLES[worst.answer]} is {wording.percent(worst.estimate or 0)}, for “{reading.named(worst.group)}” "
             f"({n}; {wording.interval(low, high, None)}){worst.note and f', but {worst.note}'}."
         )
     doubt = "" if low > 0 else ", and the data cannot show that any group's gap is above zero"
     return (
         f"The largest gap in {TITLES[worst.kind.removeprefix('worst_')]} is {wording.points(worst.estimate or 0)}, for "
-        f"“{named(worst.group)}” ({n}; {wording.interval(low, high, None, unit='points')}){doubt}."
+        f"“{reading.named(worst.group)}” ({n}; {wording.interval(low, high, None, unit='points')}){doubt}."
     )

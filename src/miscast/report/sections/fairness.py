@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from miscast.analysis.fairness import TITLES, named
+from miscast.analysis.fairness import TITLES, Reading
 from miscast.analysis.findings import Finding
 from miscast.analysis.wording import count
 from miscast.report import cells
@@ -22,34 +22,38 @@ _READINGS = {
 
 
 def sections(report: Report) -> Iterator[Section]:
+    reading: Reading = report.results.extras[FAIRNESS]
     rates, gaps = report.findings(FAIRNESS, *RATES), report.findings(FAIRNESS, *_HEADINGS)
     yield Section(
         "Gaps between groups",
-        [*_gaps([gap for gap in gaps if len(gap.group) == 1]), *_worst(report)],
+        [*_gaps([gap for gap in gaps if len(gap.group) == 1], reading), *_worst(report, reading)],
         "Each group's rate minus that of the other rows, in points. The intervals hold for all of them together.",
     )
-    yield Section("Rates by group", [_rates([rate for rate in rates if len(rate.group) < 2])])
+    yield Section("Rates by group", [_rates([rate for rate in rates if len(rate.group) < 2], reading)])
     if crossed := sorted(
         (gap for gap in gaps if len(gap.group) > 1), key=lambda gap: (not cells.is_decided(gap), -gap.n)
     ):
-        table = _rates(
-            sorted((rate for rate in rates if len(rate.group) > 1), key=lambda rate: named(rate.group))
+        pairs = sorted(
+            (rate for rate in rates if len(rate.group) > 1), key=lambda rate: reading.named(rate.group)
         )
+        table = _rates(pairs, reading)
         lead = "Rows with two identities at once, against the rest. These comparisons are exploratory."
-        yield Section("Intersections", [Folded("Gaps", list(_gaps(crossed))), Folded("Rates", [table])], lead)
-    yield Section("How the table was read", [Bullets("", report.results.extras[FAIRNESS])])
+        yield Section(
+            "Intersections", [Folded("Gaps", list(_gaps(crossed, reading))), Folded("Rates", [table])], lead
+        )
+    yield Section("How the table was read", [Bullets("", reading.conventions)])
 
 
 def _verdict(finding: Finding) -> Cell:
     return Cell(_READINGS[finding.verdict], verdict=finding.verdict) if finding.verdict else Cell("")
 
 
-def _gaps(gaps: Sequence[Finding]) -> Iterator[Block]:
+def _gaps(gaps: Sequence[Finding], reading: Reading) -> Iterator[Block]:
     for kind, heading in _HEADINGS.items():
         own = [gap for gap in gaps if gap.kind == kind]
         rows = [
             Row(
-                capital(named(gap.group)),
+                capital(reading.named(gap.group)),
                 [cells.gap_cell(gap), count(gap.n), _verdict(gap)],
                 [cells.estimate_mark(gap)],
             )
@@ -59,7 +63,7 @@ def _gaps(gaps: Sequence[Finding]) -> Iterator[Block]:
         yield Plot(f"{heading}: the {TITLES[kind]}", columns, *capped(rows), axis=cells.gap_axis(own))
 
 
-def _worst(report: Report) -> Iterator[Block]:
+def _worst(report: Report, reading: Reading) -> Iterator[Block]:
     rows = []
     for worst in report.findings(FAIRNESS, "worst_spd", "worst_eopp", "worst_group", "spread"):
         what = TITLES[worst.answer or worst.kind.removeprefix("worst_")]
@@ -67,7 +71,7 @@ def _worst(report: Report) -> Iterator[Block]:
             rows.append(
                 Row(
                     f"Lowest {what}",
-                    [named(worst.group), cells.share_cell(worst), count(worst.n), worst.note],
+                    [reading.named(worst.group), cells.share_cell(worst), count(worst.n), worst.note],
                 )
             )
         else:
@@ -76,7 +80,7 @@ def _worst(report: Report) -> Iterator[Block]:
                 Row(
                     title,
                     [
-                        worst.across or named(worst.group),
+                        worst.across or reading.named(worst.group),
                         cells.gap_cell(worst),
                         count(worst.n),
                         _verdict(worst),
@@ -87,10 +91,10 @@ def _worst(report: Report) -> Iterator[Block]:
     yield Table("The worst cases", ["", "Group", "Estimate", "n", "Verdict"], rows, note, "words")
 
 
-def _rates(rates: Sequence[Finding]) -> Table:
+def _rates(rates: Sequence[Finding], reading: Reading) -> Table:
     groups: dict[str, list[Finding]] = {}
     for rate in rates:
-        groups.setdefault(named(rate.group), []).append(rate)
+        groups.setdefault(reading.named(rate.group), []).append(rate)
     rows = [
         Row(capital(name), [*map(cells.share_cell, own), count(own[0].n)]) for name, own in groups.items()
     ]
