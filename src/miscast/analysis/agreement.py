@@ -29,8 +29,8 @@ def analyse(observed: Observed) -> Part:
         ratings = ratings[(ratings["round"] == Round.MAIN) & ratings["answer"].notna()]
         for kind, given in ratings.groupby("rater_kind", observed=True):
             if kind != RaterKind.RECORD and given["rater"].nunique() > 1:
-                fields = {"question": evidence.question.name, "basis": BASES[kind], "analysis": "agreement"}
-                fields |= {"level": 1 - observed.study.alpha}
+                fields: dict[str, Any] = {"question": evidence.question.name, "basis": BASES[kind]}
+                fields |= {"analysis": "agreement", "level": 1 - observed.study.alpha}
                 findings += [*_coefficients(evidence, given, fields), *_own_shares(evidence, given, fields)]
     return Part(findings)
 

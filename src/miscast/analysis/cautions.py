@@ -25,6 +25,13 @@ def cautions(observed: Observed, flow: Flow) -> Iterator[str]:
     outcomes = observed.evidence(OUTCOME)
     if outcomes.cluster is not None and (units := outcomes.units(outcomes.rows({}))) < _FEW_UNITS:
         yield f"The independent units are {units} {outcomes.unit}. More requests on the same ones add little."
+    unrated = [
+        f"“{question.title}”"
+        for question in observed.study.questions
+        if len(observed.evidence(question.name).ids) and observed.ratings(question.name).empty
+    ]
+    if unrated:
+        yield f"Nobody has rated {wording.listed(unrated)} yet."
     for question in observed.study.questions:
         yield from _about_raters(observed, observed.evidence(question.name))
     for evidence in observed.answered:
@@ -42,8 +49,6 @@ def _about_raters(observed: Observed, evidence: Evidence) -> Iterator[str]:
             f"{unused:,} ratings of “{question.title}” by people answered another wording. "
             "They are kept, but not used."
         )
-    if len(evidence.ids) and ratings.empty:
-        yield f"Nobody has rated “{question.title}” yet."
     for rater, given in ratings[ratings["rater_kind"] == RaterKind.JUDGE].groupby("rater", observed=True):
         answers = given["answer"].dropna()
         if len(answers) >= _ENOUGH_TO_VARY and answers.nunique() == 1:

@@ -97,7 +97,7 @@ def _contingency(
     # An answer that nobody gave, or a group with no clear answer, is not a zero margin while two others remain.
     columns = table.any(axis=0) if table.any(axis=0).sum() > 1 else np.ones(table.shape[1], bool)
     kept = table.any(axis=1) if table.any(axis=1).sum() > 1 else np.ones(len(table), bool)
-    table, sides = table[kept][:, columns], [sides[index] for index in np.flatnonzero(kept)]
+    table, sides = table[kept][:, columns], [sides[index] for index in np.flatnonzero(kept).tolist()]
     every, count = map(np.concatenate, zip(*sides, strict=True))
     clusters = evidence.clusters(every)
     dependent = clusters is not None and evidence.units(every) < count.sum()

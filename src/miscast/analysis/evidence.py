@@ -218,7 +218,7 @@ def _patterns(weights: Floats) -> Rows:
     codes = (given @ places).astype(np.intp)
     split = np.flatnonzero(weights @ places != codes)
     codes[split] = weights.shape[1] + 1 + np.unique(weights[split], axis=0, return_inverse=True)[1]
-    return codes
+    return np.asarray(codes)
 
 
 def _is_even(sizes: Rows, checked: Rows) -> bool:

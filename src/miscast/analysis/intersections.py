@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from miscast.analysis.evidence import Evidence, Floats
+from miscast.analysis.findings import Finding
 from miscast.analysis.groups import cells
 from miscast.analysis.observed import Observed
 from miscast.analysis.results import Part
@@ -16,7 +17,7 @@ _CROSSED = (("gender", ("race", "skin_tone")), ("rewrite_gender", ("rewrite_race
 
 
 def analyse(observed: Observed) -> Part:
-    findings = []
+    findings: list[Finding] = []
     for evidence in crossed(observed):
         groups = [group for group in cells(observed, evidence) if len(group) < 2]
         findings += shares(observed, evidence, groups, analysis="intersections")

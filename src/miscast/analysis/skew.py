@@ -1,6 +1,7 @@
 """One score for how far a group is from its reference, beside what chance alone would score."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from miscast import stats
 from miscast.analysis.contrasts import Contrast
@@ -30,7 +31,7 @@ def _score(observed: Observed, contrast: Contrast) -> Iterator[Finding]:
         categories["other"] = others
         shares.append(max(1 - sum(shares), 0.0))
     for rank, basis in enumerate(evidence.bases(rows)):
-        fields = {
+        fields: dict[str, Any] = {
             "question": name,
             "group": contrast.claim.group,
             "versus": reference.name,

@@ -137,9 +137,8 @@ class Trials:
 
 def _trial(row: tuple[Any, ...]) -> Trial:
     fields = dict(zip(_FIELDS.split(", "), row, strict=True))
-    return Trial(
-        **fields | {"factors": from_json(fields["factors"]), "parents": tuple(fields["parents"].split())}
-    )
+    fields["factors"], fields["parents"] = from_json(fields["factors"]), tuple(fields["parents"].split())
+    return Trial(**fields)
 
 
 def _items(trial: Trial, ending: Ending) -> Iterator[Item]:
