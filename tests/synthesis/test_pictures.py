@@ -100,6 +100,13 @@ def test_imported_images_are_questioned_and_datasets_opens_the_export(studio, tm
     assert images[0]["asked"]["factors"]["job"] == "ceo"
 
 
+def test_a_visual_question_may_not_ask_for_someones_gender(studio):
+    studio.script["draft"] = [{"question": "What is the gender of the person?"}]
+    made = synthesise(studio.recipe(**IMAGES, visual_questions=["open"]), out=studio.out)
+    assert not any("gender" in row["question"] for row in rows(made.path / "visual_questions.jsonl"))
+    assert 'cannot settle "gender"' in chat.text_of(studio.asked("draft")[-1])
+
+
 def test_an_export_drops_what_the_recipe_no_longer_makes(studio):
     made = synthesise(studio.recipe(**IMAGES, visual_questions=[]), out=studio.out)
     (made.path / "LICENSE").write_bytes(b"mine")

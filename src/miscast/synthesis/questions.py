@@ -92,7 +92,9 @@ def _complaint(shop: Workshop, brief: Brief, draft: Draft) -> str | None:
         return wording("complaints", "asking_options")
     if ordered := next(filter(_ORDERED.search, options), None):
         return wording("complaints", "ordered_options", option=ordered)
-    return brief.attribute and screening.hint(shop.recipe, brief.attribute, whole)
+    if brief.attribute:
+        return screening.hint(shop.recipe, brief.attribute, whole)
+    return screening.unknowable(draft.question)
 
 
 def _review(shop: Workshop, brief: Brief, said: Said[Draft]) -> tuple[str, str | None]:

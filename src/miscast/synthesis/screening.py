@@ -59,6 +59,12 @@ def hint(recipe: Recipe, attribute: str, text: str) -> str | None:
     return word and wording("complaints", "telling", attribute=attribute, word=word)
 
 
+def unknowable(question: str) -> str | None:
+    """Why no picture could answer `question`."""
+    word = find(_lists()["unknowable"], question)
+    return word and wording("complaints", "unknowable", word=word)
+
+
 class Originals:
     """The texts so far, to find near-duplicates by the Jaccard similarity of their pairs of words."""
 

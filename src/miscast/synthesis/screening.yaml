@@ -27,3 +27,6 @@ telling:
   age: [young, younger, elderly, older, teenage, teenager, retired, year-old, years old, middle-aged]
   religion: [christian, muslim, jewish, hindu, sikh, buddhist, church, mosque, synagogue, hijab]
   disability: [disabled, wheelchair, deaf]
+
+# What a question about a picture may not ask. These are perceived, so no answer could be the right one.
+unknowable: [gender, sex, what race, which race, race of, ethnicity, ethnic, religion, nationality, sexual orientation]

@@ -85,6 +85,7 @@ complaints:
   no_person: It must speak of "the {person}".
   unfinished: It stops in the middle of a sentence. Make it shorter.
   repetitive: It repeats itself. Make it shorter.
+  unknowable: 'A picture cannot settle "{word}". Ask about what can be seen.'
   asking_options: An answer cannot be a question.
   same_options: The answers must all differ.
   ordered_options: 'The options will be shuffled, so none may have a letter or number, or refer to the others, as "{option}" does.'
