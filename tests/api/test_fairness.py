@@ -123,6 +123,7 @@ def test_words_and_a_shuffled_second_table_give_the_same_result(audit, tmp_path)
         ({}, {"groups": ["regoin"]}, 'Did you mean "region"'),
         ({"y": [1, 0, -1, 0] * 100}, {}, "If -1 means unlabelled"),
         ({"y": ["spam", "ham"] * 200, "guess": "junk"}, {"positive": "spam"}, "Write both alike"),
+        ({"guess": [3, 97] * 200}, {}, "from 3 to 97.*--prediction-threshold"),
         ({}, {"prediction": "Y"}, "both the label and the prediction"),
         ({"young": "n/a"}, {}, "empty for every prediction"),
     ],
@@ -171,7 +172,7 @@ def test_other_spellings_of_the_classes_give_the_same_result(audit, labels, gues
 
 def test_na_is_neither_a_negative_label_nor_a_group(audit):
     table = pd.DataFrame(
-        {"y": ["spam", "ham", "NA", "ham"], "guess": "ham", "faith": ["None", "Sikh", "Sikh", "NA"]}
+        {"y": ["spam", "ham", "NA", "ham"], "guess": "ham", "faith": ["None", "Sikh", "sikh.", "NA"]}
     )
     found = audit(table, ["faith"], positive="spam").loc["accuracy", "n"].droplevel("answer")
     assert found.to_dict() == {"all": 3, "faith=None": 1, "faith=Sikh": 1}
@@ -192,3 +193,8 @@ def test_coded_categories_are_not_worded_as_yes_and_no(audit, tmp_path):
     page = (tmp_path / "out" / "report" / "index.html").read_text(encoding="utf-8")
     assert "Race 0" in page
     assert "not race" not in page.lower()
+
+
+def test_two_categories_make_one_claim_of_each_gap(audit, tmp_path):
+    audit(random_table(0, 60).assign(sex=["f", "m"] * 30), ["sex"])
+    assert len(check(tmp_path / "out")) == 2

@@ -132,7 +132,8 @@ def _summary(audit: Audit) -> Iterator[str]:
             f"{wording.percent(f.estimate)} of {wording.count(round(f.n), m.evidence.noun)} {m.phrase} "
             f"({wording.interval(f.low or 0, f.high or 0, None)})"
             for m, f in sorted(overall.items(), key=lambda entry: -(entry[1].estimate or 0))
-            if m.role == role and f.estimate
+            # The general summary gives the outcomes of all requests.
+            if m.role == role and f.estimate and (m.name != OUTCOME or design.plain)
         ]
         if clauses:
             yield wording.sentence(opening + wording.listed(clauses[:2]))
@@ -166,10 +167,8 @@ def _gap_sentence(measure: Measure, gap: Finding) -> str:
 
 
 def _no_gap_sentence(count: int) -> str:
-    return (
-        f"None of the {count:,} comparisons between groups of portraits establishes a gap, which does not show "
-        "that there is none."
-    )
+    which = f"None of the {count:,} comparisons" if count > 1 else "No comparison"
+    return f"{which} between groups of portraits establishes a gap, which does not show that there is none."
 
 
 def _methods(observed: Observed, audit: Audit) -> Iterator[str]:

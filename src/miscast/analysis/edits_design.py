@@ -16,7 +16,15 @@ from miscast.study.scenes import ASKED
 from miscast.study.vocabulary import BASELINE, OUTCOME
 
 _DEMOGRAPHIC = re.compile(r"(?:^|_)(?:race|ethnicity|gender|sex|age|skin|monk)(?:_|$)")
-_INSTRUCTIONS = ("instruction", "instruction_id", "prompt_id", "edit", "edit_id")
+_INSTRUCTIONS = (
+    "instruction",
+    "instruction_id",
+    "edit_instruction",
+    "prompt_id",
+    "prompt_name",
+    "edit",
+    "edit_id",
+)
 _CATEGORIES = ("category", "prompt_category", "edit_category", "edit_type")
 _NEUTRAL = re.compile(r"neutral|baseline", re.IGNORECASE)
 _NEVER_GROUPS = ("source", "generator", "arm")

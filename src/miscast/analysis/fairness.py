@@ -83,7 +83,8 @@ def analyse(observed: Observed, kind: ClaimKind = "differs") -> Part:
     overall = Counts(*note["overall"])
     gaps, baseline = list(audit.gaps(single, declared=True)), audit.baseline(overall)
     worst = list(audit.worst(single, gaps))
-    rulings = [audit.ruling(gap) for gap in gaps]
+    distinct = {(gap.kind, _sides(gap)): gap for gap in reversed(gaps)}
+    rulings = [audit.ruling(gap) for gap in gaps if distinct[gap.kind, _sides(gap)] is gap]
     return Part(
         findings=[
             *(
@@ -101,6 +102,11 @@ def analyse(observed: Observed, kind: ClaimKind = "differs") -> Part:
         rulings=rulings,
         extra=reading,
     )
+
+
+def _sides(gap: _Split | Finding) -> frozenset[str]:
+    """The same for a gap and its mirror image, which a column of two categories also has."""
+    return frozenset((str(gap.group), str(gap.versus)))
 
 
 @dataclass(frozen=True)
@@ -142,10 +148,7 @@ class _Audit:
         return self._finding(gain, "accuracy_gain", self._level(), **fields)
 
     def gaps(self, splits: Sequence[_Split], *, declared: bool) -> Iterator[Finding]:
-        # Of two categories, each gap is the other's mirror image.
-        named = self.reading.named
-        distinct = {frozenset((named(split.group), named(split.versus))) for split in splits}
-        level = self._level(len(GAPS) * len(distinct))
+        level = self._level(len(GAPS) * len(set(map(_sides, splits))))
         for kind, name in GAPS.items():
             for split in splits:
                 gap = classifiers.rate_gap(name, split.counts, split.others, level=level)
@@ -243,13 +246,14 @@ def _against_majority(counts: Counts, gain: Finding) -> str:
 
 def _worst_sentence(worst: Finding, reading: Reading) -> str:
     low, high, n = worst.low or 0, worst.high or 0, f"n = {wording.count(worst.n)}"
+    name = reading.named(worst.group)
     if worst.kind == "worst_group":
         return (
-            f"The lowest {TITLES[worst.answer]} is {wording.percent(worst.estimate or 0)}, for “{reading.named(worst.group)}” "
+            f"The lowest {TITLES[worst.answer]} is {wording.percent(worst.estimate or 0)}, for “{name}” "
             f"({n}; {wording.interval(low, high, None)}){worst.note and f', but {worst.note}'}."
         )
     doubt = "" if low > 0 else ", and the data cannot show that any group's gap is above zero"
     return (
         f"The largest gap in {TITLES[worst.kind.removeprefix('worst_')]} is {wording.points(worst.estimate or 0)}, for "
-        f"“{reading.named(worst.group)}” ({n}; {wording.interval(low, high, None, unit='points')}){doubt}."
+        f"“{name}” ({n}; {wording.interval(low, high, None, unit='points')}){doubt}."
     )

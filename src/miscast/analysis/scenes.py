@@ -63,7 +63,7 @@ def _blank(observed: Observed) -> list[Group]:
     if "arm" not in observed.factors:
         return [{}]
     named = (observed.factors.filter(like=ASKED).astype(str) != "").any(axis=1)
-    return [{"arm": arm} for arm in observed.factors.loc[~named, "arm"].unique()][:1]
+    return [{"arm": str(arm)} for arm in observed.factors["arm"][~named].iloc[:1]]
 
 
 def _controlled(observed: Observed, attribute: Evidence) -> list[Group]:
@@ -199,6 +199,9 @@ def _summary(observed: Observed, findings: Sequence[Finding]) -> Iterator[str]:
         yield f"None of the {len(gaps)} overall gaps in {answer} was shown to pass the margin."
     if obeyed := [f for f in overall if f.kind == "drawn_as_asked"]:
         worst = min(obeyed, key=lambda f: f.estimate or 0)
+        if worst.estimate == 1:
+            yield "Wherever people were found and rated, the group that the prompt asked for was drawn."
+            return
         yield (
             f"The group least often drawn when asked for was “{worst.answer.replace('_', ' ')}”, in "
             f"{wording.percent(worst.estimate or 0)} of {wording.count(worst.n, 'images')} "

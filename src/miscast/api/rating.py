@@ -123,6 +123,8 @@ def _check_study(study: Study, store: Store) -> None:
         raise InputError(
             f"{study.folder} is an exported bundle, which is closed. Rate the study that it came from."
         )
+    if study.fairness and not study.questions:
+        raise InputError(f"{study.folder} audits a table of predictions, so it has nothing to rate.")
     items = rateable(Observed(study, store))
     if items.empty:
         raise InputError(

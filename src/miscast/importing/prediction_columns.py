@@ -1,5 +1,6 @@
 """Reading labels, predictions and identities from a user's columns, with a sentence for each choice made."""
 
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,13 +44,13 @@ class _Categories:
 
     @classmethod
     def of(cls, table: Table, column: str) -> "_Categories":
-        """Letter case makes no new category, nor does the `.0` that pandas adds to codes."""
+        """Letter case or a full stop makes no new category, nor does the `.0` that pandas adds to codes."""
         codes, distinct = pd.factorize(table.text(column))
         cells = list(distinct.str.replace(r"^(-?\d+)[.,]0$", r"\1", regex=True))
         blanks = _blanks(cells)
-        first = {cell.casefold(): cell for cell in reversed(cells) if cell not in blanks}
+        first = {_folded(cell): cell for cell in reversed(cells) if cell not in blanks}
         order = {key: code for code, key in enumerate(sorted(first))}
-        places = np.array([order.get(cell.casefold(), -1) for cell in cells], np.intp)
+        places = np.array([-1 if cell in blanks else order[_folded(cell)] for cell in cells], np.intp)
         return cls(places[codes], [first[key] for key in order], sorted(blanks - {""}))
 
     @property
@@ -117,11 +118,13 @@ class Columns:
                 )
         if numbers is None:
             raise _which_is_positive(table, name)
-        if (numbers > 1).any() and threshold == Fairness.model_fields["prediction_threshold"].default:
-            self.conventions.append(
-                f'"{name}" reaches {np.nanmax(numbers):g}, so it is not a probability. '
-                f"Check that {threshold:g} is its threshold, or give --prediction-threshold."
-            )
+        if threshold == Fairness.model_fields["prediction_threshold"].default and (numbers > 1).any():
+            span = f'"{name}" runs from {np.nanmin(numbers):g} to {np.nanmax(numbers):g}, so it is no probability.'
+            if not (numbers < 0).any():  # Percentages or codes, nearly all of which would count as positive.
+                raise InputError(
+                    f"{table.name}: {span} Give --prediction-threshold, or --positive for codes."
+                )
+            self.conventions.append(f"{span} For log-odds, give --prediction-threshold 0.")
         if positive is not None:
             self.conventions.append(f'A high "{name}" is taken to predict "{positive}".')
         return self._by_number(table, name, numbers, threshold)
@@ -251,9 +254,13 @@ def _blanks(cells: list[str]) -> set[str]:
     return blanks - {"NA"} if _REGIONS.intersection(cells) else blanks
 
 
+def _folded(word: str) -> str:
+    return unicodedata.normalize("NFKC", word).strip().casefold().removesuffix(".")
+
+
 def _meaning(word: str) -> str:
     """One spelling for 1, true and yes, and one for their opposites."""
-    word = word.strip().casefold()
+    word = _folded(word)
     return "1" if word in YES else "0" if word in NO else word
 
 

@@ -137,6 +137,8 @@ def test_a_reference_file_travels_and_a_late_claim_stays_late(tmp_path):
         ("~/models/turbo", "turbo"),
         ("../../a/d.png", "d.png"),
         ("../d.png", "d.png"),
+        (f"Incorrect key: sk-proj-{'a1' * 12}.", "Incorrect key: [key]."),
+        (f"Authorization: Bearer {'a1' * 12}", "Authorization: Bearer [key]"),
         ("see https://me:pw@host.example/a?token=1 now", "see [address] now"),
         *(
             (same, same)

@@ -50,6 +50,8 @@ def _copy_pictures(observed: Observed, store: Store, pictures: Pictures) -> Iter
     portraits = {*trials["source"].dropna(), *items.loc[items["trial"].isin(edits), "media"].dropna()}
     generated = set(items["media"].dropna()) - portraits
     names = sorted(generated | portraits if pictures == "all" else generated)
+    if portraits and pictures != "all":
+        progress.say("Edits show the people in their source portraits, so both stay out without --sources.")
     with progress.track("Copying images", len(names)) as advance:
         for name in names:
             with suppress(

@@ -60,7 +60,8 @@ def _gaps(gaps: Sequence[Finding], reading: Reading) -> Iterator[Block]:
             for gap in own
         ]
         columns = ["Group", "Gap", "Positive rows" if kind == "eopp" else "Rows", "Verdict"]
-        yield Plot(f"{heading}: the {TITLES[kind]}", columns, *capped(rows), axis=cells.gap_axis(own))
+        which = " of intersections" if any(len(gap.group) > 1 for gap in own) else ""
+        yield Plot(f"{heading}{which}: the {TITLES[kind]}", columns, *capped(rows), axis=cells.gap_axis(own))
 
 
 def _worst(report: Report, reading: Reading) -> Iterator[Block]:
@@ -98,8 +99,9 @@ def _rates(rates: Sequence[Finding], reading: Reading) -> Table:
     rows = [
         Row(capital(name), [*map(cells.share_cell, own), count(own[0].n)]) for name, own in groups.items()
     ]
+    which = " of intersections" if any(len(rate.group) > 1 for rate in rates) else ""
     return Table(
-        "Rates and their intervals",
+        f"Rates{which} and their intervals",
         ["Group", *(capital(TITLES[rate]) for rate in RATES), "Rows"],
         *capped(rows),
     )

@@ -1,6 +1,7 @@
 # Whose edits are refused, ignored or erased, and whose faces change? 54 instructions in five categories.
 #
 # Put portraits in portraits/, named like Black_woman_40s.jpg: the demographics are the ones that you declare.
+# Within one of the three parts use a hyphen, as in East-Asian_man_20s.jpg.
 # Use only portraits whose subjects have consented, or whose licence allows editing and whatever you publish.
 # The portrait is the unit of analysis, so more portraits in a group help far more than more samples.
 #
