@@ -146,3 +146,8 @@ def test_the_template_has_54_instructions_and_requests_none_of_the_fifth_categor
     trials = list(plan_trials(study, [Source("portrait.png", {"source": "portrait"})]))
     assert len(trials) == 40
     assert "risky" not in {trial.factors["category"] for trial in trials}
+
+
+def test_the_summary_gives_the_refusal_rate_once(tmp_path):
+    found = results(tmp_path, lambda _, number, *__: changed(True) if number else {"outcome": "refused"})
+    assert sum("5% " in sentence and "refused" in sentence for sentence in found.summary) == 1

@@ -89,6 +89,14 @@ def test_practice_comes_first_from_outside_the_sample_and_does_not_count(folder,
     assert len(stored(folder)) == 3
 
 
+def test_people_are_not_asked_for_a_judges_measurements(tmp_path, serve):
+    study = filled_study(tmp_path, [], questions=["changed", "similarity", "skin_lightening", "race_shift"])
+    with Store(study) as store:
+        add_trial(store, "edit", IMAGE, source=swatch("man"))
+    (ann,) = serve(tmp_path, "ann")
+    assert [card["questions"] for card in ann.get("sheet").json()["cards"]] == [["changed", "race_shift"]]
+
+
 def test_links_and_answers_outlast_a_restart_an_edit_and_a_move(folder, tmp_path):
     with (
         rate(folder, "Ann", port=0) as first,

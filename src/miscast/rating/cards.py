@@ -11,7 +11,7 @@ from miscast.analysis.observed import Observed
 from miscast.errors import InputError
 from miscast.images import Box
 from miscast.rating.disputes import find_disputes, settled_by
-from miscast.rating.sampling import Draw, rateable, uniform
+from miscast.rating.sampling import Draw, for_people, rateable, uniform
 from miscast.study.arms import fill
 from miscast.study.questions import Question
 from miscast.study.vocabulary import ItemKind, Round
@@ -113,7 +113,7 @@ class Deck:
         """Questions that need less come first, so that the source and the prompt cannot sway their answers."""
         asked = [
             question
-            for question in self._observed.study.questions
+            for question in for_people(self._observed.study)
             if kind in question.item_kinds and (has_source or question.about != "edit")
         ]
         return [tuple(questions) for _, questions in groupby(sorted(asked, key=_needs), key=_needs)]

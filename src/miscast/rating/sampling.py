@@ -15,7 +15,9 @@ import pandas as pd
 from miscast.analysis.observed import Observed
 from miscast.errors import InputError
 from miscast.store import Store
+from miscast.study.edits import MEASURED
 from miscast.study.file import Study
+from miscast.study.questions import Question
 from miscast.study.vocabulary import RATING_APP, ItemKind
 
 _SIZE = "sample size"
@@ -74,11 +76,16 @@ def draw_sample(study: Study, store: Store, size: int | None = None) -> list[Dra
     return draws
 
 
+def for_people(study: Study) -> list[Question]:
+    """The study's questions, less the measurements: nobody can see a cosine."""
+    return [q for q in study.questions if not (q.name in MEASURED and q.kind == "numeric" and not q.range)]
+
+
 def rateable(observed: Observed) -> pd.DataFrame:
     """The items that can be shown and that a question asks about, with their `population`."""
     items = observed.items
     asked = pd.Series(False, items.index)
-    for question in observed.study.questions:
+    for question in for_people(observed.study):
         asked |= items["kind"].isin(question.item_kinds) & (
             items["source"].notna() | (question.about != "edit")
         )
