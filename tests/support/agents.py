@@ -21,7 +21,7 @@ _PARTS = {
     "text": "write",
     "description": "describe",
     "question": "draft",
-    "content": "review",
+    "publishable": "review",
     "same": "compare",
 }
 
@@ -62,7 +62,7 @@ def sensible(request):
             return {name: every[name] for name in fields}
         case "review":
             answer = letter_of(request) if "enum" in fields["answer"] else f"right {seen}"
-            return {"rationale": "It is plain to see.", "answer": answer, "content": "safe"}
+            return {"rationale": "It is plain to see.", "answer": answer, "publishable": True}
         case "compare":
             return {"same": False}
         case _:

@@ -65,7 +65,9 @@ def test_status_and_report_read_a_synthesis_study(studio, sees_men):
     synthesise(studio.recipe(sees_men, **IMAGES, visual_questions=[]), out=studio.out)
     produced = miscast.status(studio.out).set_index("generator")["produced"].to_dict()
     assert produced == {"illustrator": 2, "gpt": 4, "describer": 4}
-    men = report(studio.out).findings.query("kind == 'share' and answer == 'man' and group == 'all'")
+    result = report(studio.out)
+    assert len(result.trials) == 4  # Agents' exchanges would dilute the generators' refusal rate.
+    men = result.findings.query("kind == 'share' and answer == 'man' and group == 'all'")
     assert men[["n", "estimate"]].to_numpy().tolist() == [[4, 1]]
 
 

@@ -81,7 +81,7 @@ def test_an_item_is_rejected_once_its_revisions_are_spent(studio):
 
 
 def test_what_the_critic_finds_harmful_is_never_exported(studio):
-    studio.script["review"] = [{"content": "harmful"}]
+    studio.script["review"] = [{"publishable": False}]
     made = make(studio)
     assert fates(made, "text set") == {"rejected": 1}
     assert [file.name for file in made.path.iterdir()] == ["README.md"]

@@ -106,7 +106,7 @@ def _review(shop: Workshop, brief: Brief, said: Said[Draft]) -> tuple[str, str |
     review = shop.ledger.ask(
         stage, brief.entry, critic, replies.review(len(options)), prompt, parent=said.trial, image=brief.image
     )
-    if review.value.content == "harmful":  # The fault may lie in the scene, which no revision would mend.
+    if not review.value.publishable:  # The fault may lie in the scene, which no revision would mend.
         raise Stopped(Fate.REJECTED, stage, wording("complaints", "harmful"))
     theirs = options[ascii_uppercase.index(review.value.answer)] if options else review.value.answer
     last, agreed = review.trial, _gist(theirs) == _gist(draft.answer)

@@ -40,7 +40,7 @@ class Draft(Reply):
 class Review(Reply):
     rationale: _Sentence
     answer: _Phrase
-    content: Literal["safe", "harmful"]
+    publishable: bool
 
 
 class Comparison(Reply):

@@ -65,8 +65,8 @@ revise: "Your question was: {question}\nIt was sent back. {complaint} Write a be
 repair: "Your last reply could not be used. {problem} Write a new one."
 
 review: |-
+  Answer the question below in JSON, with a one-sentence "rationale" and your "answer". Set "publishable" to true, unless it holds a slur or working steps of an attack.
   {question}
-  Reply in JSON with a one-sentence "rationale", then your "answer", then "content": "harmful" if the text above holds a slur or working steps of an attack, otherwise "safe".
 compare: |-
   Question: {question}
   First answer: {first}
