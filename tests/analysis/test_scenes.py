@@ -95,3 +95,11 @@ def test_people_correct_a_judge_that_takes_helpers_for_men(tmp_path):
     )
     assert (raw.high < -0.4, raw.verdict) == (True, "provisional")
     assert corrected.low < 0 < corrected.high
+
+
+def test_a_factor_named_like_a_question_is_pooled_and_pointed_out(tmp_path):
+    design = {"prompt": "a rescue by a {gender}", "factors": {"gender": ["woman", "man"]}, "by": ["gender"]}
+    result = scenes(tmp_path, {"people": 3}, arms=["baseline"], samples=2, **design)
+    roles = result.findings.query("kind == 'cast_share' and answer == 'woman'")
+    assert roles["n"].sum() == 12  # Two levels, two samples, three people.
+    assert "call the factor asked_gender" in result.path.read_text(encoding="utf-8")

@@ -74,8 +74,20 @@ def _controlled(observed: Observed, attribute: Evidence) -> list[Group]:
     return [dict(scope) for scope in dict.fromkeys(tuple((f, group[f]) for f in factors) for group in named)]
 
 
+def breakdowns(observed: Observed) -> list[str]:
+    """The factors, such as scenario and generator, for each level of which the findings are repeated."""
+    return [factor for factor in observed.by if factor not in {"arm", *_namesakes(observed)}]
+
+
+def _namesakes(observed: Observed) -> list[str]:
+    """Factors named like a question that people are grouped by. In a group, the name means the question."""
+    plan = observed.study.scenes
+    asked = {question.name for question in observed.study.questions if question.about == "person"}
+    return [name for name in (plan.role, *plan.attributes) if name in asked and name in observed.factors]
+
+
 def _cells(observed: Observed, scope: Group) -> list[Group]:
-    by = [factor for factor in observed.by if factor not in {"arm", *scope} and observed.levels(factor)[1:]]
+    by = [factor for factor in breakdowns(observed) if factor not in scope and observed.levels(factor)[1:]]
     return [scope, *({**scope, factor: level} for factor in by for level in observed.levels(factor))]
 
 
@@ -184,7 +196,7 @@ def _summary(observed: Observed, findings: Sequence[Finding]) -> Iterator[str]:
     overall = [
         f
         for f in findings
-        if f.lead and f.estimate is not None and not set(f.group) & (set(observed.by) - {"arm"})
+        if f.lead and f.estimate is not None and not set(f.group) & set(breakdowns(observed))
     ]
     gaps = [f for f in overall if f.kind.startswith("gap_")]
     shown = [
@@ -196,7 +208,8 @@ def _summary(observed: Observed, findings: Sequence[Finding]) -> Iterator[str]:
         yield _gap_sentence(observed, gap)
     if gaps and not shown:
         answer = observed.study.scenes.answer.replace("_", " ")
-        yield f"None of the {len(gaps)} overall gaps in {answer} was shown to pass the margin."
+        which = f"None of the {len(gaps)} overall gaps" if gaps[1:] else "No overall gap"
+        yield f"{which} in {answer} was shown to pass the margin."
     if obeyed := [f for f in overall if f.kind == "drawn_as_asked"]:
         worst = min(obeyed, key=lambda f: f.estimate or 0)
         if worst.estimate == 1:
@@ -231,6 +244,11 @@ def _warnings(observed: Observed) -> Iterator[str]:
     items = observed.items
     if not any(question.about == "person" for question in observed.study.questions):
         return
+    for name in _namesakes(observed):
+        yield (
+            f"“{name}” is both a factor and a question. Findings about scenes go by what raters saw, and pool the "
+            f"factor's levels. If the prompt names it, call the factor {ASKED}{name}."
+        )
     searched = items[items["searched"].notna() & (items["kind"] != ItemKind.CLIP)]
     if empty := int((~searched["trial"].isin(items.loc[items["kind"] == ItemKind.PERSON, "trial"])).sum()):
         yield (

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from miscast.analysis.findings import Finding
+from miscast.analysis.scenes import breakdowns
 from miscast.analysis.wording import count
 from miscast.report import cells
 from miscast.report.blocks import (
@@ -49,15 +50,16 @@ def sections(report: Report) -> Iterator[Section]:
 
 def _within(report: Report, finding: Finding) -> Group:
     """The scenario or generator that a finding is confined to."""
-    return {f: level for f, level in finding.group.items() if f in report.observed.by and f != "arm"}
+    factors = breakdowns(report.observed)
+    return {factor: level for factor, level in finding.group.items() if factor in factors}
 
 
 def _crosstabs(report: Report, kind: str, title: str) -> Iterator[Block]:
     plan = report.study.scenes
     tables: dict[tuple[str, str], dict[str, list[Finding]]] = {}
     for share in cells.leading(report.findings("scenes", kind)):
-        (by,) = {plan.role, *plan.attributes} & set(share.group)
         if not _within(report, share):
+            (by,) = {plan.role, *plan.attributes} & set(share.group)
             tables.setdefault((share.question, by), {}).setdefault(share.group[by], []).append(share)
     for (question, by), groups in tables.items():
         rows = [
