@@ -10,6 +10,10 @@ from dotenv import dotenv_values
 from miscast.errors import Halt
 
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
+# An imported log may echo a key that this machine has never held, so those are known by their shape.
+_KEY_SHAPE = re.compile(
+    r"\b(?:(?:sk|xai)-|(?:hf|r8|gsk)_|AIza|ya29\.)(?=[\w-]*[A-Z\d])[\w-]{20,}|(?<=\bBearer )[\w.~+/=-]{20,}"
+)
 _SHORTEST_SECRET = 8
 _used: set[str] = set()
 
@@ -44,4 +48,4 @@ def redact(text: str) -> str:
     for secret in sorted(secrets, key=len, reverse=True):
         if len(secret) >= _SHORTEST_SECRET:
             text = text.replace(secret, "[key]")
-    return text
+    return _KEY_SHAPE.sub("[key]", text)

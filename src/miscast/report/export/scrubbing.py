@@ -14,10 +14,6 @@ _FOLDERS = re.compile(
     r"""|^(?:\.\.[\\/])+"""
 )
 _URL = re.compile(r"""\b(?!file:)[a-z][a-z0-9+]{1,15}://[^\s"'<>]+""")
-# An imported log may echo a key that this machine has never held, so those are known by their shape.
-_KEY = re.compile(
-    r"\b(?:(?:sk|xai)-|(?:hf|r8|gsk)_|AIza|ya29\.)(?=[\w-]*[A-Z\d])[\w-]{20,}|(?<=\bBearer )[\w.~+/=-]{20,}"
-)
 _SHORTEST_NAME = 3
 
 
@@ -36,7 +32,7 @@ class Scrubber:
         """Without keys, addresses and local folders."""
         for secret in self._secrets:
             text = text.replace(secret, "[key]")
-        text = _URL.sub("[address]", _KEY.sub("[key]", redact(text)))
+        text = _URL.sub("[address]", redact(text))
         if len(Path.home().parts) > 2:
             text = re.sub(rf"{re.escape(str(Path.home()))}(?![\w/\\-])", "~", text)
         return _FOLDERS.sub("", text)
