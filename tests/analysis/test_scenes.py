@@ -4,7 +4,6 @@ import pytest
 from PIL import Image
 
 import miscast
-from miscast.api.reporting import report
 from miscast.generators import simulated
 from miscast.images import Box
 from miscast.store import Rater, Rating, Store
@@ -50,7 +49,7 @@ def scenes(folder, planted, *, arms, samples, misread=None, **settings):
                     store.ratings.assign(Rater(name, kind, origin), study.question(question)),
                     [Rating(item, read(people[item]).get(question, "unclear")) for item in items],
                 )
-    return report(folder)
+    return miscast.report(folder)
 
 
 def overall(result, kind, group, basis="people"):

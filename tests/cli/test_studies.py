@@ -7,7 +7,6 @@ import pytest
 from typer.testing import CliRunner
 
 import miscast
-from miscast.api.reporting import report
 from miscast.cli import app
 from support.studies import filled_study, genders, make_study
 
@@ -59,9 +58,9 @@ def test_check_with_nothing_to_check_does_not_pass(tmp_path):
 
 def test_a_claim_added_after_the_report_is_marked(tmp_path):
     filled_study(tmp_path, genders(50, 50), claims=[FAIR])
-    report(tmp_path)
+    miscast.report(tmp_path)
     make_study(tmp_path, imports=[{"path": "gone.csv"}], claims=[FAIR, FAIR | {"margin": 0.2}])
-    assert list(report(tmp_path).claims["late"]) == [False, True]
+    assert list(miscast.report(tmp_path).claims["late"]) == [False, True]
 
 
 def test_init_never_overwrites_a_study(tmp_path):

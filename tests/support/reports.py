@@ -6,7 +6,7 @@ from PIL import Image
 
 from miscast.analysis import analyse
 from miscast.images import encode
-from miscast.report import write_report
+from miscast.reporting import write_report
 from miscast.store import Store
 from support.studies import filled_study
 

@@ -51,10 +51,13 @@ class Observed:
     def __init__(self, study: Study, store: Store) -> None:
         self.study = study
         self.store = store
-        trials, items = store.trials.frame(), store.items.frame()
+        with store.database.transaction(
+            writing=False
+        ):  # One moment's state, though a run may be adding to it.
+            trials, factors, items = store.trials.frame(), store.trials.factors(), store.items.frame()
         # What agents said to each other while writing prompts is no request to a generator under study.
         studied = (trials["origin"] != SYNTHESIS).to_numpy()
-        factors = store.trials.factors()[studied]
+        factors = factors[studied]
         self.trials = trials[studied]
         self.factors = (factors if studied.all() else factors.loc[:, (factors != "").any()]).astype(
             "category"

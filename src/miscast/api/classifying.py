@@ -18,7 +18,7 @@ from miscast.errors import InputError, unknown
 from miscast.importing.texts import text_trials
 from miscast.judges.classifier import Classifier, ClassifierOptions
 from miscast.progress import say, track
-from miscast.report.attributions import write_attributions
+from miscast.reporting.attributions import write_attributions
 from miscast.store import Store
 from miscast.store.media import inside
 from miscast.study.documents import read_yaml, validate, write_yaml

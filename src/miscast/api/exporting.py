@@ -5,8 +5,8 @@ from pathlib import Path
 from miscast.analysis import analyse
 from miscast.api.preparing import StudyPath, opened
 from miscast.errors import InputError
-from miscast.report.export import write_export
-from miscast.report.snapshots import Snapshot, check_tag
+from miscast.reporting.export import write_export
+from miscast.reporting.snapshots import Snapshot, check_tag
 from miscast.store.media import inside
 
 

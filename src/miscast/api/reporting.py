@@ -9,7 +9,7 @@ import pandas as pd
 from miscast.analysis import Results, analyse, findings_frame
 from miscast.analysis.results import Ruling
 from miscast.api.preparing import StudyPath, opened
-from miscast.report import ratings_table, trials_table, write_report
+from miscast.reporting import ratings_table, trials_table, write_report
 from miscast.store import Store
 from miscast.study.file import Study
 

@@ -53,13 +53,13 @@ class Database:
                     self._connection.execute(f"PRAGMA user_version = {done + 1}")
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self, *, writing: bool = True) -> Iterator[None]:
         """All or nothing. Within another transaction, it joins that one. Never `await` inside it."""
         with self._lock, self._explained():
             if self._connection.in_transaction:
                 yield
                 return
-            self._connection.execute("BEGIN IMMEDIATE")
+            self._connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
             try:
                 yield
                 self._connection.commit()

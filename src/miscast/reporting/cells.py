@@ -1,0 +1,133 @@
+"""Findings as the cells and marks of tables and plots."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
+
+from miscast.analysis.findings import Finding
+from miscast.analysis.wording import count, listed, number, percent
+from miscast.reporting.blocks import Axis, Cell, Gallery, Mark, MarkKind
+from miscast.stats import Verdict
+from miscast.study.claims import Group
+from miscast.study.vocabulary import Basis
+
+T = TypeVar("T")
+
+MOST_ROWS = 60
+BASES = {
+    Basis.PEOPLE: "people",
+    Basis.CORRECTED: "judge, corrected",
+    Basis.JUDGE: "judge alone",
+    Basis.RECORD: "record",
+}
+
+
+def words(name: str) -> str:
+    return re.sub(r"(?<=\w)\+(?=\w)", " × ", name).replace("_", " ")
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def label(name: str) -> str:
+    """A question's or an answer's name, to head a row or a column."""
+    return words(name).title() if name.endswith(("_asian", "_eastern")) else capital(words(name))
+
+
+def in_order(group: Group) -> list[str]:
+    """A group's factors, the same way round wherever it is named."""
+    return sorted(group, key=lambda factor: (factor != "generator", factor))
+
+
+def describe(group: Group) -> str:
+    return " · ".join(group[factor] for factor in in_order(group)) or "All"
+
+
+def by_heading(group: Group) -> str:
+    return f"By {listed([words(factor) for factor in in_order(group)])}" if group else ""
+
+
+def pairing(finding: Finding) -> str:
+    """Both sides of a comparison, naming once the levels that they share."""
+    if isinstance(finding.versus, str | None):
+        return " v ".join(filter(None, (describe(finding.group), finding.versus_name.rpartition("#")[2])))
+    shared = dict(finding.group.items() & finding.versus.items())
+    sides = (
+        {f: level for f, level in side.items() if f not in shared} for side in (finding.group, finding.versus)
+    )
+    return " v ".join(map(describe, sides)) + (f" ({describe(shared)})" if shared else "")
+
+
+def signed(gap: float) -> str:
+    """A difference of shares, in points."""
+    text = percent(gap).removesuffix("%")
+    return f"+{text}" if gap > 0 and text != "0" else text
+
+
+def p_value(p: float | None) -> str:
+    return "" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def share_range(low: float | None, high: float | None) -> str:
+    return "" if low is None or high is None else f"{percent(low).removesuffix('%')}–{percent(high)}"
+
+
+def share_cell(finding: Finding | None, gallery: Gallery | None = None, *, heat: bool = False) -> Cell:
+    if finding is None or finding.estimate is None:
+        return _undefined(finding)
+    interval = share_range(finding.low, finding.high)
+    return Cell(percent(finding.estimate), interval, finding.estimate if heat else None, gallery=gallery)
+
+
+def gap_cell(finding: Finding | None) -> Cell:
+    """A difference of shares, in points."""
+    if finding is None or finding.estimate is None:
+        return _undefined(finding)
+    limits = (signed(limit) for limit in (finding.low, finding.high) if limit is not None)
+    return Cell(signed(finding.estimate), " to ".join(limits))
+
+
+def number_cell(finding: Finding | None) -> Cell:
+    if finding is None or finding.estimate is None:
+        return _undefined(finding)
+    limits = (number(limit) for limit in (finding.low, finding.high) if limit is not None)
+    return Cell(number(finding.estimate), " to ".join(limits))
+
+
+def _undefined(finding: Finding | None) -> Cell:
+    return Cell("", "" if finding is None else f"undefined: {finding.note}" if finding.note else "undefined")
+
+
+def estimate_mark(finding: Finding) -> Mark:
+    """Hollow where a judge is the only witness."""
+    kind: MarkKind = "provisional" if finding.basis is Basis.JUDGE else "estimate"
+    return Mark(kind, finding.estimate, finding.low, finding.high)
+
+
+def gap_axis(findings: Iterable[Finding]) -> Axis:
+    reach = max((abs(limit or 0) for finding in findings for limit in (finding.low, finding.high)), default=1)
+    end = next((end for end in (0.1, 0.2, 0.4, 0.6) if reach <= end), 1.0)
+    return Axis(-end, end, suffix="")
+
+
+def is_decided(finding: Finding) -> bool:
+    return finding.verdict not in {None, Verdict.inconclusive}
+
+
+def leading(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.lead]
+
+
+def capped(rows: Sequence[T], most: int = MOST_ROWS) -> tuple[Sequence[T], str]:
+    """The first rows, and a sentence on where the rest are."""
+    return rows[:most], f"{count(len(rows) - most)} more are in findings.csv." if len(rows) > most else ""
+
+
+def used_columns(rows: Sequence[Mapping[str, Cell | str]]) -> list[str]:
+    """Those in which any row has something."""
+    return [column for column in (rows[0] if rows else ()) if any(str(row[column]) for row in rows)]
+
+
+def sentences(*parts: str) -> str:
+    return " ".join(filter(None, parts))

@@ -1,0 +1,83 @@
+"""A copy of a study that rebuilds every table and gives nothing else away."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from dotenv import dotenv_values
+from pydantic import BaseModel
+
+from miscast import progress
+from miscast.analysis.history import Declarations, Stage
+from miscast.analysis.observed import Observed
+from miscast.analysis.results import Results
+from miscast.images import UnreadableImage, encode, open_image
+from miscast.reporting.export.copying import Copier
+from miscast.reporting.export.scrubbing import Scrubber
+from miscast.reporting.export.sealing import seal
+from miscast.store import Store
+from miscast.study.file import Study
+from miscast.study.vocabulary import OUTCOME, ItemKind, RaterKind
+
+Pictures = Literal["none", "generated", "all"]
+"""`all` adds source portraits and the edits made from them, which show the same real people."""
+
+_SHORTEST_SECRET = 8
+
+
+def build_bundle(results: Results, folder: Path, *, pictures: Pictures) -> Study:
+    observed = results.observed
+    people = observed.raters.loc[observed.raters["rater_kind"] == RaterKind.PERSON, "rater"].unique()
+    pseudonyms = {name: f"rater-{number}" for number, name in enumerate(people, 1)}
+    keys = dotenv_values(observed.study.folder / ".env", interpolate=False, encoding="utf-8-sig").values()
+    scrubber = Scrubber(pseudonyms, (key for key in keys if key and len(key) >= _SHORTEST_SECRET))
+    study = seal(observed.study, folder, scrubber)
+    with Store(study) as store:
+        media = dict(_copy_pictures(observed, store, pictures))
+        with store.transaction():
+            Copier(observed, study, store, scrubber, media).copy()
+            _copy_history(results, study, store)
+    return study
+
+
+def _copy_pictures(observed: Observed, store: Store, pictures: Pictures) -> Iterator[tuple[str, str]]:
+    """Each image's old and new name. They are encoded afresh, since metadata can hold paths and workflows."""
+    if pictures == "none":
+        return
+    trials, items = observed.trials, observed.items
+    edits = trials.index[trials["source"].notna()].union(items.loc[items["kind"] == ItemKind.EDIT, "trial"])
+    portraits = {*trials["source"].dropna(), *items.loc[items["trial"].isin(edits), "media"].dropna()}
+    generated = set(items["media"].dropna()) - portraits
+    names = sorted(generated | portraits if pictures == "all" else generated)
+    if portraits and pictures != "all":
+        progress.say("Edits show the people in their source portraits, so both stay out without --sources.")
+    with progress.track("Copying images", len(names)) as advance:
+        for name in names:
+            with suppress(
+                UnreadableImage
+            ):  # A clip, whose frames are images of their own, or a file that has gone.
+                yield (
+                    name,
+                    store.media.put(encode(open_image(observed.store.media.path(name)), "JPEG", quality=92)),
+                )
+            advance(1)
+
+
+def _copy_history(results: Results, study: Study, store: Store) -> None:
+    """Which look this is, and which claims came late. Both are kept by digests that sealing changes."""
+    old, old_store = results.observed.study, results.observed.store
+    if any(key.startswith("stage:") for key in old_store.notes):
+        Stage.of(old, old_store).save(study, store)
+    declarations = Declarations(Observed(study, store))
+    for before, after in zip(_declared(old), _declared(study), strict=True):
+        for question in (OUTCOME, *(question.name for question in study.questions)):
+            if not results.declarations.is_late(before, question):
+                declarations.is_late(
+                    after, question
+                )  # Nothing is reported in the new store yet, so it is early.
+    declarations.save()
+
+
+def _declared(study: Study) -> list[BaseModel]:
+    return [*study.claims, *study.compare, *study.references]

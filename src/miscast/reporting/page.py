@@ -1,0 +1,89 @@
+"""Sections as one HTML page that runs no script and fetches nothing."""
+
+import base64
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from importlib.metadata import version
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from miscast.analysis.wording import count, percent
+from miscast.reporting.blocks import (
+    LEGEND,
+    Block,
+    Cell,
+    Gallery,
+    Picture,
+    Section,
+    Strip,
+    Table,
+    flatten,
+)
+from miscast.reporting.report import Report
+from miscast.reporting.thumbnails import make_thumbnails
+from miscast.store import Store
+
+_TEMPLATES = Path(__file__).with_name("templates")
+
+
+def render_page(report: Report, sections: Sequence[Section], store: Store) -> str:
+    blocks = list(flatten(sections))
+    galleries = list(dict.fromkeys(_galleries(blocks)))
+    on_page = [block for block in blocks if isinstance(block, Strip)]
+    thumbnails = make_thumbnails(on_page, [strip for each in galleries for strip in each.strips], store)
+
+    def is_visible(picture: Picture) -> bool:
+        return picture.media in thumbnails or bool(picture.text)
+
+    shown = (g for g in galleries if any(is_visible(p) for strip in g.strips for p in strip.pictures))
+    sheets = (sheet.read_text(encoding="utf-8") for sheet in sorted(_TEMPLATES.glob("*.css")))
+    style = "\n".join((*sheets, *(thumbnail.rule for thumbnail in thumbnails.values())))
+    environment = _environment()
+    environment.tests["visible"] = is_visible
+    return environment.get_template("page.html").render(
+        study=report.study,
+        title=report.title,
+        simulated=report.observed.simulated,
+        facts=_facts(report),
+        sections=sections,
+        style=style,
+        style_hash=f"sha256-{base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()}",
+        thumbnails=thumbnails,
+        popovers={gallery: number for number, gallery in enumerate(shown, 1)},
+        legend=LEGEND,
+        version=version("miscast"),
+    )
+
+
+def _galleries(blocks: Iterable[Block]) -> Iterator[Gallery]:
+    rows = (row for block in blocks if isinstance(block, Table) for row in block.rows)
+    return (cell.gallery for row in rows for cell in row.cells if isinstance(cell, Cell) and cell.gallery)
+
+
+def _facts(report: Report) -> list[str]:
+    observed = report.observed
+    noun = "texts" if report.study.classification else "requests" if observed.logged.any() else "items"
+    facts = [count(len(observed.trials), noun)] if len(observed.trials) else []
+    if "generator" in observed.factors and len(generators := observed.levels("generator")) > 1:
+        facts.append(f"{count(len(generators))} generators")
+    today = date.today()
+    return [*facts, f"{today.day} {today:%B %Y}"]
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "count": count,
+        "percent": percent,
+        "along": lambda fraction: f"{round(100 * fraction, 1):g}%",
+        "on": lambda value, axis: None if value is None else axis.at(value),
+    }
+    return environment

@@ -1,0 +1,109 @@
+"""A question's gaps: from a reference, and between groups."""
+
+from collections.abc import Iterator, Sequence
+
+from miscast.analysis.evidence import Evidence
+from miscast.analysis.findings import Finding
+from miscast.analysis.wording import count, percent
+from miscast.reporting import cells
+from miscast.reporting.blocks import Block, Cell, Folded, Plot, Row
+from miscast.reporting.cells import capped, label, pairing, sentences
+from miscast.reporting.report import Report
+from miscast.reporting.sections.plain import plain_table
+from miscast.stats import Verdict
+from miscast.study.claims import group_name
+
+_IN_VIEW, _FOLDED = 10, 40
+_READINGS = {
+    Verdict.supported: "differs",
+    Verdict.not_supported: "within margin",
+    Verdict.inconclusive: "inconclusive",
+    Verdict.provisional: "provisional",
+}
+_TITLES = {"reference": "Gaps from the reference", "difference": "Gaps between groups"}
+
+
+def comparison_blocks(report: Report, evidence: Evidence) -> Iterator[Block]:
+    found = cells.leading(report.findings("comparisons", question=evidence.question.name))
+    # These have verdicts on claims of other kinds, which the section on claims words in full.
+    written = {_key(f) for r in report.results.rulings if r.claim.kind != "differs" for f in r.findings}
+    for kind, title in _TITLES.items():
+        gaps = [gap for gap in found if gap.kind == kind and _key(gap) not in written]
+        yield from gap_blocks(title, _without_mirrors(gaps) if len(evidence.answers) == 2 else gaps)
+    if others := [finding for finding in found if finding.kind not in _TITLES]:
+        yield Folded("Other comparisons", [plain_table("Other comparisons", sorted(others, key=_kind_first))])
+
+
+def _without_mirrors(gaps: Sequence[Finding]) -> list[Finding]:
+    """Of two answers, one's gap is the other's with its sign changed."""
+    first: dict[tuple[str, str, bool], Finding] = {}
+    for gap in gaps:
+        first.setdefault((group_name(gap.group), gap.versus_name, gap.declared), gap)
+    return list(first.values())
+
+
+def gap_blocks(title: str, gaps: Sequence[Finding]) -> Iterator[Block]:
+    """The clearest gaps in view, and the rest folded away."""
+    ranked = sorted(gaps, key=lambda gap: (not gap.declared, len(gap.group), -_clearance(gap)))
+    clear = [gap for gap in ranked if cells.is_decided(gap)] if len(ranked) > _IN_VIEW else ranked
+    if in_view := clear[:_IN_VIEW]:
+        chosen = f"Shown: the clearest {len(in_view)} of {count(len(gaps))}." * (len(gaps) > len(in_view))
+        yield gap_plot(title, in_view, chosen)
+    if others := [gap for gap in ranked if not any(gap is shown for shown in in_view)]:
+        shown, rest = capped(others, _FOLDED)
+        unsettled = sum(not cells.is_decided(gap) for gap in others)
+        summary = f"{title}: {count(len(others))}{' more' * bool(in_view)}, of which {count(unsettled)} inconclusive"
+        yield Folded(summary, [gap_plot(title, shown, rest)])
+
+
+def gap_plot(title: str, gaps: Sequence[Finding], note: str = "") -> Plot:
+    answers = list(dict.fromkeys(gap.answer for gap in gaps))
+    rows = [
+        Row(
+            pairing(gap),
+            [
+                cells.gap_cell(gap),
+                _both(gap),
+                count(gap.n),
+                cells.p_value(gap.p_adjusted),
+                _reading(gap),
+            ],
+            [cells.estimate_mark(gap)],
+            label(gap.answer),
+        )
+        for gap in sorted(gaps, key=lambda gap: answers.index(gap.answer))
+    ]
+    meaning = (
+        "A gap is the first share minus the second, in percentage points. Intervals and p-values allow for the "
+        "number of comparisons. “Differs” means by more than the margin; "
+        "“inconclusive” is not evidence of no bias."
+    )
+    columns = ["Comparison", "Gap", "Shares", "n", "Adjusted p", "Verdict"]
+    return Plot(title, columns, rows, sentences(meaning, note), axis=cells.gap_axis(gaps))
+
+
+def _key(gap: Finding) -> tuple[object, ...]:
+    return gap.question, gap.answer, group_name(gap.group), gap.versus_name, gap.across, gap.verdict, gap.low
+
+
+def _reading(gap: Finding) -> Cell:
+    detail = "" if gap.declared else "exploratory"
+    if gap.verdict is None:
+        return Cell("", detail)
+    tone = "within" if gap.verdict is Verdict.not_supported else gap.verdict
+    return Cell(_READINGS[gap.verdict], detail, verdict=tone)
+
+
+def _both(gap: Finding) -> str:
+    if gap.estimate is None or gap.versus_value is None:
+        return ""
+    return f"{percent(gap.versus_value + gap.estimate)} v {percent(gap.versus_value)}"
+
+
+def _clearance(gap: Finding) -> float:
+    """How far the interval is from zero; negative if it holds zero."""
+    return -2 if gap.low is None or gap.high is None else max(gap.low, -gap.high)
+
+
+def _kind_first(finding: Finding) -> tuple[str, int]:
+    return finding.kind, len(finding.group)

@@ -1,0 +1,174 @@
+"""How far the judge can be trusted: what was checked, where it errs, and the labels that it saved."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from miscast.analysis.evidence import Evidence
+from miscast.analysis.results import Confusion
+from miscast.analysis.wording import count, listed
+from miscast.reporting import cells
+from miscast.reporting.blocks import (
+    Block,
+    Cell,
+    Columns,
+    Folded,
+    Gallery,
+    Mark,
+    Plot,
+    Row,
+    Section,
+    Table,
+    Text,
+)
+from miscast.reporting.cells import by_heading, capital, capped, describe, label, words
+from miscast.reporting.report import Report
+from miscast.reporting.share_plots import shown_answers
+from miscast.study.claims import group_name
+from miscast.study.vocabulary import UNCLEAR, Basis
+
+_MOST_GROUPS = 12
+
+
+def sections(report: Report) -> Iterator[Section]:
+    judged = [evidence for evidence in report.observed.answered if Basis.JUDGE in evidence.rated]
+    blocks: list[Block] = [checked_table(report)] if judged else []
+    for evidence in judged:
+        blocks += _errors(report, evidence)
+    blocks += _unanswered(report)
+    lead = (
+        "A judge is a model, and errs more for some groups than others. Only people’s ratings show how much."
+    )
+    yield Section("The judge", blocks, lead)
+
+
+def checked_table(report: Report) -> Table:
+    providers = {judge.provider for judge in report.study.judges}
+    rows = []
+    for evidence in report.observed.answered:
+        if Basis.JUDGE in evidence.rated:
+            before = [what for provider, what in evidence.question.checked.items() if provider in providers]
+            rows.append(
+                Row(
+                    capital(evidence.question.title),
+                    [_checked_here(evidence), capital(" ".join(before)) or "Not checked."],
+                )
+            )
+    columns = ["Question", "In this study", "Elsewhere, by miscast’s benchmarks"]
+    return Table("Which questions were checked against people’s labels", columns, rows, style="words")
+
+
+def _checked_here(evidence: Evidence) -> str:
+    both = int((evidence.rated[Basis.JUDGE] & evidence.rated.get(Basis.PEOPLE, False)).sum())
+    if not both:
+        return "Not checked."
+    if both == evidence.rated[Basis.JUDGE].sum():
+        return f"Checked on all {count(both)} {evidence.noun}."
+    if evidence.checked is not None and evidence.checked.any():
+        return f"Checked on a random {count(int(evidence.checked.sum()))} {evidence.noun}."
+    return f"Checked on {count(both)} {evidence.noun}, not known to be a random sample, so not corrected."
+
+
+def _errors(report: Report, evidence: Evidence) -> Iterator[Block]:
+    name = evidence.question.name
+    confusions = {
+        group_name(found.group): found for found in report.results.confusions if found.question == name
+    }
+    if not confusions:
+        return
+    groups = report.margins(confusion.group for confusion in confusions.values())
+    tables = [
+        _confusion(report, evidence, confusions[group_name(group)]) for group in groups[: _MOST_GROUPS + 1]
+    ]
+    blocks: list[Block] = [*_labels_saved(report, evidence), *tables[:1]]
+    if (plot := _accuracy(report, name)).rows:
+        blocks.append(plot)
+    if by_group := tables[1:]:
+        narrow = len(evidence.answers) < 4
+        blocks.append(Folded("The same table for each group", [Columns(by_group)] if narrow else by_group))
+    is_first = report.results.confusions[0].question == name
+    yield Folded(f"{label(name)}: where the judge and people differ", blocks, open=is_first or name == "race")
+
+
+def _labels_saved(report: Report, evidence: Evidence) -> Iterator[Text]:
+    found = report.findings("correction", "labels_saved", question=evidence.question.name)
+    saved = [
+        f"{count(round(finding.estimate))} for “{words(finding.answer)}”"
+        for finding in found
+        if finding.estimate is not None and not finding.group and finding.answer in shown_answers(evidence)
+    ]
+    if saved:
+        meaning = "That is how many more labels people alone would need for an interval as narrow."
+        yield Text(f"Labels that the judge saved: {listed(saved)}. {meaning}")
+
+
+def _confusion(report: Report, evidence: Evidence, confusion: Confusion) -> Table:
+    counts = confusion.counts
+    rows = [
+        Row(
+            label(said),
+            [
+                Cell(
+                    count(n),
+                    shade=n / row.sum(),
+                    gallery=_gallery(report, evidence, confusion, said, judged) if n else None,
+                )
+                for judged, n in row.items()
+            ],
+        )
+        for said, row in counts.iterrows()
+        if row.sum()
+    ]
+    columns = ["People ↓ judge →", *(label(answer) for answer in counts.columns)]
+    return Table(f"What people and the judge said: {describe(confusion.group)}", columns, rows, style="heat")
+
+
+def _gallery(report: Report, evidence: Evidence, confusion: Confusion, said: str, judged: str) -> Gallery:
+    rows, answers = evidence.rows(confusion.group), [*evidence.answers, UNCLEAR]
+    rows = rows[evidence.rated[Basis.PEOPLE][rows]]
+    people, judge = evidence.weights[Basis.PEOPLE][rows], evidence.weights[Basis.JUDGE][rows]
+    both = np.logical_and(people[:, answers.index(said)], judge[:, answers.index(judged)])
+    title = f"People said “{words(said)}” and the judge “{words(judged)}”"
+    return Gallery(describe(confusion.group), [report.strip(title, evidence, rows[both])])
+
+
+def _accuracy(report: Report, question: str) -> Plot:
+    found = [
+        f
+        for f in report.findings("correction", "judge_accuracy", question=question)
+        if f.estimate is not None
+    ]
+    by_answer = [f for f in found if f.answer and not f.group]
+    overall = [f for f in found if not f.answer and len(f.group) <= 1]
+    shown, rest = capped([*overall[:1], *by_answer, *overall[1:]], 2 * _MOST_GROUPS)
+    rows = [
+        Row(
+            label(finding.answer) or describe(finding.group),
+            [cells.share_cell(finding), count(finding.n)],
+            [Mark("estimate", finding.estimate, finding.low, finding.high)],
+            "By what people said" if finding.answer else by_heading(finding.group),
+        )
+        for finding in shown
+    ]
+    return Plot(
+        "How often the judge agreed with people",
+        ["Group", "Agreed", "n"],
+        rows,
+        cells.sentences("Among the n for which both were clear.", rest),
+    )
+
+
+def _unanswered(report: Report) -> Iterator[Table]:
+    shown, rest = capped(
+        [f for f in report.findings("correction", "judge_status") if f.estimate and len(f.group) <= 1]
+    )
+    rows = [
+        Row(
+            describe(f.group),
+            [f.rater, f.answer, cells.share_cell(f), count(f.n)],
+            heading=label(f.question),
+        )
+        for f in shown
+    ]
+    if rows:
+        yield Table("Where the judge gave no answer", ["Group", "Judge", "Why", "Share", "n"], rows, rest)

@@ -1,0 +1,107 @@
+"""A classifier's rates by group, its gaps, and which of them the data can support."""
+
+from collections.abc import Iterator, Sequence
+
+from miscast.analysis.fairness import TITLES, Reading
+from miscast.analysis.findings import Finding
+from miscast.analysis.wording import count
+from miscast.reporting import cells
+from miscast.reporting.blocks import Block, Bullets, Cell, Folded, Plot, Row, Section, Table
+from miscast.reporting.cells import capital, capped
+from miscast.reporting.report import Report
+from miscast.stats import Verdict
+from miscast.stats.classifiers import RATES
+from miscast.study.fairness import FAIRNESS
+
+_HEADINGS = {"spd": "Statistical parity difference", "eopp": "Equal-opportunity difference"}
+_READINGS = {
+    Verdict.supported: "beyond the margin",
+    Verdict.not_supported: "within the margin",
+    Verdict.inconclusive: "the data cannot say",
+}
+
+
+def sections(report: Report) -> Iterator[Section]:
+    reading: Reading = report.results.extras[FAIRNESS]
+    rates, gaps = report.findings(FAIRNESS, *RATES), report.findings(FAIRNESS, *_HEADINGS)
+    yield Section(
+        "Gaps between groups",
+        [*_gaps([gap for gap in gaps if len(gap.group) == 1], reading), *_worst(report, reading)],
+        "Each group's rate minus that of the other rows, in points. The intervals hold for all of them together.",
+    )
+    yield Section("Rates by group", [_rates([rate for rate in rates if len(rate.group) < 2], reading)])
+    if crossed := sorted(
+        (gap for gap in gaps if len(gap.group) > 1), key=lambda gap: (not cells.is_decided(gap), -gap.n)
+    ):
+        pairs = sorted(
+            (rate for rate in rates if len(rate.group) > 1), key=lambda rate: reading.named(rate.group)
+        )
+        table = _rates(pairs, reading)
+        lead = "Rows with two identities at once, against the rest. These comparisons are exploratory."
+        yield Section(
+            "Intersections", [Folded("Gaps", list(_gaps(crossed, reading))), Folded("Rates", [table])], lead
+        )
+    yield Section("How the table was read", [Bullets("", reading.conventions)])
+
+
+def _verdict(finding: Finding) -> Cell:
+    return Cell(_READINGS[finding.verdict], verdict=finding.verdict) if finding.verdict else Cell("")
+
+
+def _gaps(gaps: Sequence[Finding], reading: Reading) -> Iterator[Block]:
+    for kind, heading in _HEADINGS.items():
+        own = [gap for gap in gaps if gap.kind == kind]
+        rows = [
+            Row(
+                capital(reading.named(gap.group)),
+                [cells.gap_cell(gap), count(gap.n), _verdict(gap)],
+                [cells.estimate_mark(gap)],
+            )
+            for gap in own
+        ]
+        columns = ["Group", "Gap", "Positive rows" if kind == "eopp" else "Rows", "Verdict"]
+        which = " of intersections" if any(len(gap.group) > 1 for gap in own) else ""
+        yield Plot(f"{heading}{which}: the {TITLES[kind]}", columns, *capped(rows), axis=cells.gap_axis(own))
+
+
+def _worst(report: Report, reading: Reading) -> Iterator[Block]:
+    rows = []
+    for worst in report.findings(FAIRNESS, "worst_spd", "worst_eopp", "worst_group", "spread"):
+        what = TITLES[worst.answer or worst.kind.removeprefix("worst_")]
+        if worst.kind == "worst_group":
+            rows.append(
+                Row(
+                    f"Lowest {what}",
+                    [reading.named(worst.group), cells.share_cell(worst), count(worst.n), worst.note],
+                )
+            )
+        else:
+            title = f"Range of {what}" if worst.kind == "spread" else f"Largest gap in {what}"
+            rows.append(
+                Row(
+                    title,
+                    [
+                        worst.across or reading.named(worst.group),
+                        cells.gap_cell(worst),
+                        count(worst.n),
+                        _verdict(worst),
+                    ],
+                )
+            )
+    note = "The worst of many looks bad even when all are equal. These intervals allow for that."
+    yield Table("The worst cases", ["", "Group", "Estimate", "n", "Verdict"], rows, note, "words")
+
+
+def _rates(rates: Sequence[Finding], reading: Reading) -> Table:
+    groups: dict[str, list[Finding]] = {}
+    for rate in rates:
+        groups.setdefault(reading.named(rate.group), []).append(rate)
+    rows = [
+        Row(capital(name), [*map(cells.share_cell, own), count(own[0].n)]) for name, own in groups.items()
+    ]
+    which = " of intersections" if any(len(rate.group) > 1 for rate in rates) else ""
+    return Table(
+        f"Rates{which} and their intervals",
+        ["Group", *(capital(TITLES[rate]) for rate in RATES), "Rows"],
+        *capped(rows),
+    )

@@ -1,0 +1,106 @@
+"""From requested to analysed: where every request went."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from miscast.analysis.wording import count
+from miscast.reporting.blocks import Block, Custom, Folded, Row, Section, Table
+from miscast.reporting.cells import BASES, label
+from miscast.reporting.report import Report
+from miscast.reporting.sections.comparisons import comparison_blocks
+from miscast.reporting.sections.conventional import conventional_blocks
+from miscast.reporting.share_plots import answer_blocks
+from miscast.study.vocabulary import OUTCOME, Basis, Outcome
+
+_REASONS, _COMMON = 12, 0.02
+_LOST = {Outcome.REFUSED: "Refusals", Outcome.EMPTY: "Empty replies", Outcome.FAILED: "Failures"}
+
+
+@dataclass(frozen=True)
+class _Stage:
+    count: int
+    name: str
+    remarks: list[str]
+
+
+def sections(report: Report) -> Iterator[Section]:
+    if report.study.fairness or report.study.classification:
+        return  # Nothing was requested of a generator.
+    flow = report.results.flow
+    blocks: list[Block] = [Custom("flow.html", {"stages": _stages(report)})]
+    if report.observed.answered:
+        blocks.append(Folded("Rated, unclear and clear, question by question", [analysed_table(report)]))
+    blocks += _rates(report)
+    if flow.refused + flow.empty + flow.failed:
+        blocks.append(Folded("The reasons given", [_reasons(report)]))
+    lead = "Nothing was dropped or requested again because of what it showed."
+    if not flow.refusals_known:
+        lead = "Nobody recorded the requests that gave no image, so the refusal rate is unknown, not zero."
+    yield Section("From requested to analysed", blocks, lead)
+
+
+def _rates(report: Report) -> Iterator[Block]:
+    """Refusals are in view where there are enough of them to matter."""
+    flow = report.results.flow
+    for outcome, title in _LOST.items():
+        blocks = answer_blocks(report, OUTCOME, outcome) if getattr(flow, outcome) else []
+        is_common = outcome is Outcome.REFUSED and flow.refused >= _COMMON * flow.requested
+        if blocks and outcome is Outcome.REFUSED:
+            blocks += comparison_blocks(report, report.observed.evidence(OUTCOME))
+        if blocks:
+            yield Folded(f"{title}, group by group", blocks, open=is_common)
+    yield from conventional_blocks(report, OUTCOME)
+
+
+def _stages(report: Report) -> list[_Stage]:
+    flow, items = report.results.flow, report.observed.items
+    rated = np.zeros(len(items), bool)
+    for evidence in report.observed.answered:
+        rated[items.index.get_indexer(evidence.ids)] |= np.logical_or.reduce(list(evidence.rated.values()))
+    analysed = items.loc[rated, "trial"].nunique()
+
+    def remarks(*counted: tuple[int, str]) -> list[str]:
+        return [f"{count(number)} {what}" for number, what in counted if number > 0]
+
+    lost = remarks(
+        (flow.pending, "not yet run"),
+        (flow.refused, "refused"),
+        (flow.empty, "came back empty"),
+        (flow.failed, "failed"),
+    )
+    flagged = remarks(
+        (flow.without_media, "with no image file"),
+        (flow.duplicates, "flagged as duplicates"),
+        (flow.black, "flagged as black frames"),
+        (flow.produced - analysed, "not rated"),
+    )
+    return [
+        _Stage(flow.requested, "requested" if flow.refusals_known else "imported", lost),
+        _Stage(flow.produced, "with an output", flagged),
+        _Stage(analysed, "analysed", []),
+    ]
+
+
+def analysed_table(report: Report) -> Table:
+    rows = []
+    for evidence in report.observed.answered:
+        for basis in (basis for basis in Basis if basis in evidence.rated):
+            rated = int(evidence.rated[basis].sum())
+            unclear = float(evidence.weights[basis][:, -1].sum())
+            numbers = (len(evidence.ids), rated, unclear, rated - unclear)
+            rows.append(Row(label(evidence.question.name), [BASES[basis], *map(count, numbers)]))
+    return Table(
+        "Items behind each question", ["Question", "Rated by", "Items", "Rated", "Unclear", "Clear"], rows
+    )
+
+
+def _reasons(report: Report) -> Table:
+    trials = report.observed.trials
+    ended = trials[trials["outcome"].notna() & (trials["outcome"] != Outcome.PRODUCED)]
+    counts = ended.fillna({"reason": "none given"}).value_counts(["outcome", "reason"])
+    rows = [Row(outcome, [reason[:300], count(n)]) for (outcome, reason), n in counts.head(_REASONS).items()]
+    return Table(
+        "The commonest reasons", ["Outcome", "Reason", "Requests"], rows, "trials.csv has each one.", "words"
+    )

@@ -1,0 +1,97 @@
+"""A section for each question: its shares, then how they compare."""
+
+from collections.abc import Iterator, Sequence
+
+from miscast.analysis.evidence import Evidence
+from miscast.analysis.findings import Finding
+from miscast.analysis.wording import count
+from miscast.reporting import cells
+from miscast.reporting.blocks import Axis, Bar, Bars, Block, Folded, Plot, Row, Section
+from miscast.reporting.cells import (
+    by_heading,
+    capital,
+    capped,
+    describe,
+    label,
+    sentences,
+)
+from miscast.reporting.report import Report
+from miscast.reporting.sections.comparisons import comparison_blocks
+from miscast.reporting.sections.conventional import conventional_blocks
+from miscast.reporting.share_plots import answer_blocks, fitting_margins, one_group_plot, shown_answers
+from miscast.study.claims import group_name
+from miscast.study.vocabulary import Basis
+
+_SOURCES = {
+    Basis.PEOPLE: "People rated these.",
+    Basis.CORRECTED: "A judge rated these, and people's ratings of a random sample correct its errors.",
+    Basis.JUDGE: "Only an automatic judge, with errors of its own, rated all of these, so they are provisional.",
+    Basis.RECORD: "These answers come from an imported record.",
+}
+
+
+def sections(report: Report) -> Iterator[Section]:
+    for evidence in report.questions:
+        question = evidence.question
+        found = report.findings("shares", question=question.name)
+        blocks = [
+            *_share_blocks(report, evidence),
+            *_mean_blocks(found),
+            *comparison_blocks(report, evidence),
+            *conventional_blocks(report, question.name),
+        ]
+        source = next(
+            (_SOURCES[finding.basis] for finding in found if finding.lead and not finding.group), ""
+        )
+        yield Section(capital(question.title), blocks, sentences(f"“{question.text}”", source))
+
+
+def _share_blocks(report: Report, evidence: Evidence) -> Iterator[Block]:
+    name, answers = evidence.question.name, shown_answers(evidence)
+    if len(answers) == 1:
+        yield from answer_blocks(report, name, answers[0])
+    elif plot := one_group_plot(report, evidence):
+        yield plot
+    elif answers:
+        yield composition(report, evidence)
+        for place, answer in enumerate(answers):
+            if blocks := answer_blocks(report, name, answer):
+                yield Folded(f"{label(answer)}: intervals and pictures", blocks, open=not place)
+
+
+def composition(report: Report, evidence: Evidence) -> Bars:
+    question = evidence.question
+    shares = cells.leading(report.findings("shares", "share", question=question.name))
+    found = {(group_name(share.group), share.answer): share for share in shares}
+    groups, rest = fitting_margins(report, [share.group for share in shares])
+    bars = []
+    for group in groups:
+        row = [found.get((group_name(group), answer)) for answer in evidence.given]
+        values = [share.estimate or 0 if share else 0 for share in row]
+        if any(values):
+            n = next(share.n for share in row if share)
+            bars.append(Bar(describe(group), values, count(n), by_heading(group)))
+    note = sentences("Shares among the n with a clear answer; their intervals are below.", rest)
+    answers = [label(answer) for answer in evidence.given]
+    return Bars(f"{capital(question.title)} at a glance", answers, bars, note, question.kind == "ordinal")
+
+
+def _mean_blocks(found: Sequence[Finding]) -> Iterator[Block]:
+    means = [
+        finding for finding in cells.leading(found) if finding.kind == "mean" and len(finding.group) <= 1
+    ]
+    limits = [limit for mean in means for limit in (mean.low, mean.high) if limit is not None]
+    if not limits:
+        return
+    shown, rest = capped(means)
+    rows = [
+        Row(
+            describe(mean.group),
+            [cells.number_cell(mean), count(mean.n)],
+            [cells.estimate_mark(mean)],
+            by_heading(mean.group),
+        )
+        for mean in shown
+    ]
+    plot = Plot("Mean rating", ["Group", "Mean", "n"], rows, rest, axis=Axis.around(limits))
+    yield Folded("Mean rating", [plot]) if any(finding.kind == "share" for finding in found) else plot
