@@ -2,6 +2,7 @@ import _thread
 import asyncio
 import errno
 import shutil
+import signal
 from collections import Counter
 from pathlib import Path
 from types import SimpleNamespace
@@ -24,6 +25,14 @@ def one_at_a_time(**options):
 async def interrupt_and_hang(request):
     _thread.interrupt_main()
     await asyncio.Event().wait()
+
+
+@pytest.fixture(autouse=True)
+def interruptible():
+    """A job started in the background ignores Ctrl-C, and a test would wait for it for ever."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, earlier)
 
 
 def test_ctrl_c_keeps_a_paid_reply_that_is_on_its_way(tmp_path, script, monkeypatch):
