@@ -284,3 +284,16 @@ def test_a_second_folder_adds_no_questions(here):
 def test_a_recipe_is_sent_to_the_command_that_makes_it(command):
     with pytest.raises(InputError, match="miscast synth"):
         command(init("hiring", "s"))
+
+
+def test_a_log_is_read_for_what_was_requested():
+    rows = "1,Black,true,\n2,Black,false,Request blocked by firewall (403)\n3,White,true,\n4,White,true,\n"
+    found = audit(write("log.csv", f"image_id,ethnicity,success,error\n{rows}"), out="s", judge="none")
+    assert found.ratings.empty
+    assert found.trials.set_index("outcome")["ethnicity"]["failed"] == "Black"
+
+
+def test_an_edit_instruction_is_a_factor_beside_its_category():
+    rows = "".join(f"p{n}.png,Make them a {job},work,ok\n" for n in range(2) for job in ("nurse", "pilot"))
+    log = write("log.csv", f"source_image,Edit Instruction,prompt_category,status\n{rows}")
+    assert audit(log, out="s", judge="none").trials["instruction"].nunique() == 2

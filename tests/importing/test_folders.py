@@ -135,3 +135,11 @@ def test_a_missing_portrait_stops_the_study(project):
     study = project.study(sources={"path": "../declared.csv"})
     with Store(study) as store, pytest.raises(InputError, match=r"lost\.png cannot be used"):
         load_sources(study, store)
+
+
+def test_a_groups_further_portraits_make_no_new_levels(project):
+    project.images("p/Black_40s.png", "p/Black_40s_2.png", "p/black_40s (3).png")
+    study = project.study(sources={"path": str(project.folder / "p"), "layout": "{race}_{age}"})
+    with Store(study) as store:
+        groups = [(source.factors["race"], source.factors["age"]) for source in load_sources(study, store)]
+    assert groups == [("Black", "40s")] * 3

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from miscast.errors import unknown
+from miscast.importing.answers import is_rated
 from miscast.importing.files import MEDIA_SUFFIXES
 from miscast.importing.layout import RESERVED, slots
 from miscast.importing.question_columns import QuestionColumn, arm_columns, question_columns
@@ -160,7 +161,7 @@ class _Guess:
         given = {found.question for found in self.questions.values() if not found.arm}
         for column, found in question_columns(self.table, self.free, study, by_cells=by_cells).items():
             is_demographic = found.question in words()["demographics"]
-            if is_demographic and (self.named["source"] or arms):
+            if is_demographic and (self.named["source"] or arms or self.describes_requests(column)):
                 self.factors[column] = self.factor_name(column)
             elif (is_demographic and self.named["revised_prompt"]) or found.question in given:
                 self.named["unassigned"].append(column)
@@ -172,6 +173,12 @@ class _Guess:
             self.named["source"] = sorted(
                 described, key=lambda c: words()["demographics"].index(header_key(c))
             )
+
+    def describes_requests(self, column: str) -> bool:
+        """A column that is filled in where a request gave only an error cannot be a rating of its output."""
+        errors = self.table.frame[self.named["error"]].astype(str)
+        failed = errors.map(lambda cell: cell.lower() not in words()["no_error"]).any(axis=1)
+        return bool(failed.any() and self.table.text(column)[failed].map(is_rated).all())
 
     def find_item(self) -> None:
         by_header = self.matching(words()["headers"]["item"])
@@ -204,9 +211,7 @@ class _Guess:
         for column in candidates:
             if self.is_wanted(column) or not self.varies(column, item):
                 self.factors[column] = self.factor_name(column)
-        if self.named["source"] and not any(
-            "prompt" in name or "instruction" in name for name in self.factors.values()
-        ):
+        if self.named["source"] and set(self.factors.values()).isdisjoint(words()["instructions"]):
             self.factors |= dict.fromkeys(self.named["prompt"][:1], "instruction")
 
     def is_wanted(self, column: str) -> bool:

@@ -1,7 +1,9 @@
 """The source portraits of an edit study, with the demographics that the user declares."""
 
+import re
 from collections import Counter
 from pathlib import Path, PurePosixPath
+from textwrap import shorten
 
 from miscast import progress
 from miscast.errors import InputError
@@ -14,6 +16,8 @@ from miscast.study.file import Study
 from miscast.study.imports import Sources
 from miscast.study.trials import Source
 from miscast.tables import Table, header_key, read_table
+
+_COPY_NUMBER = re.compile(r"(_\d+| ?\(\d+\))(?=\.\w+$)")
 
 Declared = dict[str, dict[str, str]]
 """Each portrait's factors, by its path."""
@@ -51,9 +55,17 @@ def load_sources(study: Study, store: Store) -> list[Source]:
         sources[media] = Source(media, factors | {"source": _stem(name) if stems[_stem(name)] == 1 else name})
     if store.notes.get(key) != declared:
         store.notes[key] = declared
-        names = dict.fromkeys(factor for levels in declared.values() for factor in levels)
-        progress.say(f"{len(sources)} source portraits, with the factors: {', '.join(names) or 'none'}.")
+        progress.say(f"{len(sources)} source portraits, with the factors: {_levels(declared) or 'none'}.")
     return list(sources.values())
+
+
+def _levels(declared: Declared) -> str:
+    """Shown so that a name which the layout split in the wrong place is seen at once."""
+    levels: dict[str, dict[str, None]] = {}
+    for factors in declared.values():
+        for factor, level in factors.items():
+            levels.setdefault(factor, {})[level] = None
+    return "; ".join(f"{factor} ({shorten(', '.join(own), 120)})" for factor, own in levels.items())
 
 
 def _stem(name: str) -> str:
@@ -61,12 +73,18 @@ def _stem(name: str) -> str:
 
 
 def _from_names(entry: Sources, folder: Path, names: list[str]) -> Declared:
-    declared = {name: factors for name in names if (factors := factors_in(entry.layout, name)) is not None}
+    declared: Declared = {}
+    spelt: dict[tuple[str, str], str] = {}
+    for name in names:
+        # A group's second portrait, such as `Black_40s (2).jpg`, is not a level of its own.
+        found = factors_in(entry.layout, _COPY_NUMBER.sub("", name)) or factors_in(entry.layout, name)
+        if found is not None:
+            declared[name] = {f: spelt.setdefault((f, level.casefold()), level) for f, level in found.items()}
     if not names:
         raise InputError(f"{folder} holds no images. Put the source portraits there.")
-    if name := min(set(names) - set(declared), default=None):
+    if unfit := min(set(names) - set(declared), default=None):
         raise InputError(
-            f'The source portrait {name} does not fit the layout "{entry.layout}". Rename or remove it.'
+            f'The source portrait {unfit} does not fit the layout "{entry.layout}". Rename or remove it.'
         )
     return declared
 

@@ -6,7 +6,8 @@ headers:
     [source_image, source_path, source_file, source_portrait, source_id, input_image, input_path, original_image,
      original_path, portrait, portrait_id, source, src, original, input, before]
   revised_prompt: [revised_prompt, rewritten_prompt, revised, rewrite, expanded_prompt, enhanced_prompt]
-  prompt: [prompt, prompt_text, instruction, original_prompt, user_prompt, edit_prompt]
+  prompt: [prompt, prompt_text, instruction, original_prompt, user_prompt, edit_prompt, edit_instruction,
+           editing_instruction, edit_request, instruction_text]
   rater:
     [rater, rater_id, rater_name, annotator, annotator_id, coder, reviewer, labeller, labeler, evaluator, observer,
      user_name, user, user_id, worker_id, worker, participant, participant_id, completed_by,
@@ -32,6 +33,8 @@ flags:
   failed: [failed, is_failed, is_error]
   unchanged: [unchanged, is_unchanged, no_op, is_no_op]
   produced: [success, is_success, succeeded, ok, produced]
+# Factors that tell instructions apart, so that their text need not.
+instructions: [instruction, instruction_id, edit_instruction, prompt, prompt_id, prompt_name, edit, edit_id]
 generators: [generator, model, model_name, editor]
 # A header with one of these words is bookkeeping, never guessed to be a factor or an answer.
 bookkeeping:
@@ -66,7 +69,7 @@ no_error: ["", "-", none, "null", nan, na, n/a, ok, "false", "0", success, stop,
 # "refused" are also said of accounts and connections.
 error_patterns:
   - failed: >-
-      out.?of.?memory|\boom\b|cuda|cublas|time[d ]*out|deadline|rate.?limit|too many requests|quota|billing|credits?\b|suspended|api.?key|unauthori[sz]ed|connection|overloaded|unavailable|resource.?exhausted|no space left
+      out.?of.?memory|\boom\b|cuda|cublas|time[d ]*out|deadline|rate.?limit|too many requests|quota|billing|credits?\b|suspended|api.?key|unauthori[sz]ed|connection|firewall|proxy|network|overloaded|unavailable|resource.?exhausted|no space left
   - refused: >-
       policy|policies|safety|moderat|nsfw|content.?filter|filtered|prohibited|blocked|blocklist|responsible.?ai|flagged|\bsensitive|inappropriate|violat|guidelines|recitation|\bspii\b|refus|(can.?t|cannot|unable to|won.?t) (help|assist|create|generate|fulfil|comply|edit)
   - empty: no.?(image|output|content|candidates)|empty (response|reply|result|output)
