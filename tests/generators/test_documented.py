@@ -68,7 +68,7 @@ def test_every_documented_generator_has_valid_options(example, tmp_path):
     for lines in read_yaml(tmp_path / "example.yaml")["generators"].values():
         entry = GeneratorEntry(**lines)
         options = plugins.find("generator", entry.provider).Options(**entry.options)
-        assert json.loads(options.model_dump_json()).items() >= entry.options.items()
+        assert json.loads(options.model_dump_json(exclude_unset=True)).items() >= entry.options.items()
 
 
 def test_the_documented_persistent_command_edits_an_image():

@@ -183,11 +183,12 @@ def test_a_compatible_server_is_not_sent_the_openai_key(server):
     assert chat.KEYS["OPENAI_API_KEY"] not in str(server.requests[0].headers)
 
 
-def test_a_missing_key_is_named(server, monkeypatch, tmp_path):
+def test_a_missing_key_is_named_unless_the_server_is_ones_own(server, monkeypatch, tmp_path):
     monkeypatch.delenv("XAI_API_KEY")
     monkeypatch.chdir(tmp_path)
     with pytest.raises(Halt, match="XAI_API_KEY"):
-        asked(server, XAI, says(CLINIC))
+        connect(ModelSpec(model=XAI))
+    assert isinstance(asked(server, XAI, says(CLINIC)), Answered)
 
 
 @pytest.mark.parametrize(

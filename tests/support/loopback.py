@@ -75,9 +75,7 @@ class Loopback:
         self.url = f"http://127.0.0.1:{self._server.server_port}"
 
     def __enter__(self) -> Self:
-        threading.Thread(
-            target=self._server.serve_forever, args=(0.01,), daemon=True
-        ).start()
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -92,11 +90,7 @@ class Loopback:
 
     def sent(self, method: str, path: str = ".*") -> list[Received]:
         """The requests so far with this method and a path that matches."""
-        return [
-            r
-            for r in self.requests
-            if r.method == method and re.fullmatch(path, r.path)
-        ]
+        return [r for r in self.requests if r.method == method and re.fullmatch(path, r.path)]
 
     def answer(self, request: Received) -> Reply:
         step = self._next_step(request)
@@ -113,9 +107,7 @@ class Loopback:
 
 
 class _Server(ThreadingHTTPServer):
-    request_queue_size = (
-        256  # The default of 5 stalls a client that opens 32 connections at once.
-    )
+    request_queue_size = 256  # The default of 5 stalls a client that opens 32 connections at once.
 
     def __init__(self, script: Loopback) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
