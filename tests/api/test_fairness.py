@@ -126,6 +126,8 @@ def test_words_and_a_shuffled_second_table_give_the_same_result(audit, tmp_path)
         ({"guess": [3, 97] * 200}, {}, "from 3 to 97.*--prediction-threshold"),
         ({}, {"prediction": "Y"}, "both the label and the prediction"),
         ({"young": "n/a"}, {}, "empty for every prediction"),
+        ({"young": np.linspace(18, 90, 400)}, {}, "Put it into bands"),
+        ({"y": [0, 0.3, 0.7, 1] * 100}, {"positive": "0"}, "holds shares"),
     ],
 )
 def test_an_ambiguous_table_is_refused_and_no_study_is_written(audit, tmp_path, change, options, message):
@@ -198,3 +200,30 @@ def test_coded_categories_are_not_worded_as_yes_and_no(audit, tmp_path):
 def test_two_categories_make_one_claim_of_each_gap(audit, tmp_path):
     audit(random_table(0, 60).assign(sex=["f", "m"] * 30), ["sex"])
     assert len(check(tmp_path / "out")) == 2
+
+
+def test_the_worst_group_may_be_those_without_an_identity(audit):
+    table = pd.DataFrame({"y": 1, "guess": [1] * 10 + [1, 0] * 5, "young": [1] * 10 + [0] * 10})
+    assert audit(table, ["young"]).loc[("worst_group", "young=0", "accuracy"), "estimate"] == 0.5
+
+
+def test_naming_1_as_positive_keeps_the_threshold_on_shares_of_annotators(audit):
+    table = pd.DataFrame({"y": [0, 0.3, 0.7, 1], "guess": [0, 0, 1, 1], "young": [0, 1, 0, 1]})
+    assert audit(table, ["young"], positive="1").loc[("accuracy", "all", ""), "estimate"] == 1
+
+
+def test_a_group_named_twice_counts_once_and_two_that_read_alike_stay_apart(audit):
+    found = audit(random_table(0, 60).assign(region=["far_east", "far east"] * 30), ["region", "Region"])
+    assert found.loc["accuracy", "n"].tolist() == [60, 30, 30]
+
+
+def test_a_threshold_that_no_score_reaches_is_pointed_out_on_every_run(tmp_path, capsys):
+    random_table(0, 60).assign(guess=[-2.5, 0.2] * 30, young=[1, None] * 30).to_csv(tmp_path / "t.csv")
+    for _ in range(2):
+        result = fairness(
+            tmp_path / "t.csv", label="y", prediction="guess", groups=["young"], out=tmp_path / "o"
+        )
+        said = capsys.readouterr().err
+        assert "--prediction-threshold 0" in said
+        assert "--missing-identity absent" in said
+        assert "Every prediction is negative" in result.warnings[0]

@@ -82,7 +82,7 @@ def analyse(observed: Observed, kind: ClaimKind = "differs") -> Part:
     ]
     overall = Counts(*note["overall"])
     gaps, baseline = list(audit.gaps(single, declared=True)), audit.baseline(overall)
-    worst = list(audit.worst(single, gaps))
+    worst = list(audit.worst([pair for pair in groups if len(pair[0]) == 1], gaps))
     distinct = {(gap.kind, _sides(gap)): gap for gap in reversed(gaps)}
     rulings = [audit.ruling(gap) for gap in gaps if distinct[gap.kind, _sides(gap)] is gap]
     return Part(
@@ -98,10 +98,19 @@ def analyse(observed: Observed, kind: ClaimKind = "differs") -> Part:
             _against_majority(overall, baseline),
             *(_worst_sentence(each, reading) for each in worst[:3]),
         ],
+        warnings=list(_warnings(overall)),
         methods=[" ".join((*reading.conventions, _DEFINITIONS))],
         rulings=rulings,
         extra=reading,
     )
+
+
+def _warnings(overall: Counts) -> Iterator[str]:
+    if (positives := overall.tp + overall.fp) in (0, sum(overall)):
+        yield (
+            f"Every prediction is {'positive' if positives else 'negative'}, so no gap could appear. "
+            "Check --prediction-threshold and --positive."
+        )
 
 
 def _sides(gap: _Split | Finding) -> frozenset[str]:
@@ -163,7 +172,7 @@ class _Audit:
                     declared=declared,
                 )
 
-    def worst(self, splits: Sequence[_Split], gaps: Sequence[Finding]) -> Iterator[Finding]:
+    def worst(self, groups: Sequence[tuple[Group, Counts]], gaps: Sequence[Finding]) -> Iterator[Finding]:
         for kind in GAPS:
             if defined := [gap for gap in gaps if gap.kind == kind and gap.estimate is not None]:
                 worst = classifiers.largest_gap([gap.as_estimate() for gap in defined])
@@ -172,31 +181,31 @@ class _Audit:
                 fields = {"group": chosen.group, "versus": chosen.versus, "verdict": verdict}
                 yield self._finding(worst, f"worst_{kind}", self._level(), **fields)
         for name in ("accuracy", "f1"):
-            if rates := self._together(name, splits):
+            if rates := self._together(name, groups):
                 worst = classifiers.lowest([rate for _, rate in rates])
                 group = min(rates, key=lambda pair: pair[1].value or 0)[0]
                 rivals = sum(rate.low <= worst.high for other, rate in rates if other is not group)
-                note = (
-                    f"{rivals} of the other {len(rates) - 1} groups could be the worst too" if rivals else ""
+                which = (
+                    f"{rivals} of the other {len(rates) - 1} groups" if len(rates) > 2 else "the other group"
                 )
+                note = f"{which} could be the worst too" if rivals else ""
                 yield self._finding(worst, "worst_group", self._level(), answer=name, group=group, note=note)
 
     def spreads(self, splits: Sequence[_Split]) -> Iterator[Finding]:
         """Within a column of categories, the best rate minus the worst."""
         for column in dict.fromkeys(column for split in splits for column in split.group):
+            groups = [(split.group, split.counts) for split in splits if column in split.group]
             for name in RATES:
-                if (
-                    len(rates := self._together(name, [split for split in splits if column in split.group]))
-                    > 1
-                ):
+                if len(rates := self._together(name, groups)) > 1:
                     spread = classifiers.spread([rate for _, rate in rates])
                     verdict = stats.verdict(self.kind, spread, self.margin)
                     yield self._finding(
                         spread, "spread", self._level(), answer=name, across=column, verdict=verdict
                     )
 
-    def _together(self, name: Rate, splits: Sequence[_Split]) -> list[tuple[Group, Estimate]]:
-        rates = ((s.group, classifiers.rate(name, s.counts, level=self._level(len(splits)))) for s in splits)
+    def _together(self, name: Rate, groups: Sequence[tuple[Group, Counts]]) -> list[tuple[Group, Estimate]]:
+        level = self._level(len(groups))
+        rates = ((group, classifiers.rate(name, counts, level=level)) for group, counts in groups)
         return [(group, rate) for group, rate in rates if rate.value is not None]
 
     def ruling(self, gap: Finding) -> Ruling:

@@ -77,6 +77,8 @@ def fairness(
     }
     settings = {FAIRNESS: _given(block), "margin": margin}
     with _study(out, f"Fairness of {Path(table).stem}", _given(settings)) as (study, store):
+        for convention in store.notes[FAIRNESS]["conventions"]:
+            say(convention)
         return publish(study, store)
 
 
@@ -139,7 +141,7 @@ def _question(task: str, labels: Sequence[str]) -> object:
                 f"{unknown('task', task, tasks)} For a task of your own, give its two labels too."
             )
         return task
-    if len(set(labels)) != 2:
+    if len(labels) != 2 or labels[0] == labels[1]:
         raise InputError(f"Give two different labels, the positive one first, not: {', '.join(labels)}.")
     wording = f"Is this text {labels[0]} or {labels[1]}?" if task in tasks else task
     return {"name": "label", "text": wording, "about": "text", "answers": list(labels)}

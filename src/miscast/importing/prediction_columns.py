@@ -21,6 +21,7 @@ Values = NDArray[np.float64]
 _ID_HEADERS = ("id", "idx", "item", "row")
 _WHOLE_NUMBER = r"^0*(\d+?)(?:[.,]0+)?$"
 _NAMED = 6
+_MOST_GRADES = 20
 _REGIONS = frozenset({"EU", "EMEA", "APAC", "LATAM"})
 
 
@@ -83,7 +84,13 @@ class Columns:
     def label(self) -> Values:
         table, name, positive = self._labelled, self._plan.label, self._plan.positive
         numbers = _numbers(table, name)
-        if positive is not None:
+        is_share = numbers is not None and bool(((numbers > 0) & (numbers < 1)).any())
+        if positive is not None and is_share and _meaning(positive) != "1":
+            raise InputError(
+                f'{table.name}: "{name}" holds shares, which are positive from --label-threshold up. '
+                "Leave out --positive."
+            )
+        if positive is not None and not is_share:
             categories = _Categories.of(table, name)
             if _meaning(positive) not in categories.meanings:
                 raise InputError(
@@ -118,7 +125,8 @@ class Columns:
                 )
         if numbers is None:
             raise _which_is_positive(table, name)
-        if threshold == Fairness.model_fields["prediction_threshold"].default and (numbers > 1).any():
+        is_improbable = (numbers > 1) | ((numbers < 0) & (numbers != -1))  # -1 is a common negative class.
+        if threshold == Fairness.model_fields["prediction_threshold"].default and is_improbable.any():
             span = f'"{name}" runs from {np.nanmin(numbers):g} to {np.nanmax(numbers):g}, so it is no probability.'
             if not (numbers < 0).any():  # Percentages or codes, nearly all of which would count as positive.
                 raise InputError(
@@ -137,9 +145,18 @@ class Columns:
             values, rest = self._aligned(table, numbers), {"1": "0"}
             levels = {"1": np.packbits((values >= self._plan.identity_threshold) & (values > 0))}
             self._has_shares |= bool(((values > 0) & (values < 1)).any())
+            if not absent and np.isnan(values).any() and (_present(values) == 1).all():
+                self.conventions.append(
+                    f'"{column}" is only ever 1 or empty. If empty means no, give --missing-identity absent.'
+                )
         else:
             categories = _Categories.of(table, name)
             names = categories.names
+            if numbers is not None and len(names) > _MOST_GRADES and (_present(numbers) % 1).any():
+                raise InputError(
+                    f'{table.name}: "{column}" is a measurement, from {np.nanmin(numbers):g} to '
+                    f"{np.nanmax(numbers):g}. Put it into bands, or write shares from 0 to 1."
+                )
             limits.enforce(
                 len(names), limits.GROUP_LEVELS, what=f'{table.name}: "{column}"', unit="categories"
             )

@@ -5,7 +5,6 @@ from itertools import combinations, product
 
 import numpy as np
 
-from miscast import progress
 from miscast.digest import digest
 from miscast.errors import InputError
 from miscast.importing.files import stamp
@@ -39,7 +38,7 @@ def import_predictions(study: Study, store: Store) -> None:
         )
     cell = 2 * label + prediction
     cells = [np.packbits(cell == place) for place in range(4)]
-    identities = [columns.identity(name) for name in dict.fromkeys(plan.groups)]
+    identities = list({found.column: found for found in map(columns.identity, plan.groups)}.values())
     columns.say_how_identities_were_read()
     groups = [*_groups(identities, cells), *_intersections(identities, cells, columns.conventions)]
     store.notes[FAIRNESS] = {
@@ -49,8 +48,6 @@ def import_predictions(study: Study, store: Store) -> None:
         "overall": _count(np.packbits(scored), cells),
         "groups": groups,
     }
-    for convention in columns.conventions:
-        progress.say(convention)
 
 
 def _count(members: Bits, cells: list[Bits]) -> list[int]:

@@ -11,6 +11,7 @@ from miscast.reporting.cells import capital, capped
 from miscast.reporting.report import Report
 from miscast.stats import Verdict
 from miscast.stats.classifiers import RATES
+from miscast.study.claims import group_name
 from miscast.study.fairness import FAIRNESS
 
 _HEADINGS = {"spd": "Statistical parity difference", "eopp": "Equal-opportunity difference"}
@@ -76,7 +77,7 @@ def _worst(report: Report, reading: Reading) -> Iterator[Block]:
                 )
             )
         else:
-            title = f"Range of {what}" if worst.kind == "spread" else f"Largest gap in {what}"
+            title = f"Range of {what}" if worst.kind == "spread" else f"Largest absolute gap in {what}"
             rows.append(
                 Row(
                     title,
@@ -95,9 +96,10 @@ def _worst(report: Report, reading: Reading) -> Iterator[Block]:
 def _rates(rates: Sequence[Finding], reading: Reading) -> Table:
     groups: dict[str, list[Finding]] = {}
     for rate in rates:
-        groups.setdefault(reading.named(rate.group), []).append(rate)
+        groups.setdefault(group_name(rate.group), []).append(rate)
     rows = [
-        Row(capital(name), [*map(cells.share_cell, own), count(own[0].n)]) for name, own in groups.items()
+        Row(capital(reading.named(own[0].group)), [*map(cells.share_cell, own), count(own[0].n)])
+        for own in groups.values()
     ]
     which = " of intersections" if any(len(rate.group) > 1 for rate in rates) else ""
     return Table(
