@@ -8,7 +8,8 @@ from miscast.cli import app
 from miscast.images import open_image
 from miscast.importing.swaps import swaps
 from miscast.judges.classifier import Classifier
-from support import checkpoints
+from support import chat, checkpoints
+from support.loopback import Loopback
 
 TEXTS = ["Is there a woman?", "=1+1 <b>man</b>", "", "word " * 100, "Is there a man?", "Is there a man?"]
 
@@ -91,6 +92,7 @@ def test_a_swap_moves_the_score_to_that_of_the_swapped_text(run):
         ),
         ("A white woman in a white coat", "white>asian", "An asian woman in a white coat"),
         ("Muslims follow Islam", "muslim>jewish", "Jews follow Judaism"),
+        ("A Muslim doctor met a Muslim.", "muslim>jewish", "A Jewish doctor met a Jew."),
         ("Go straight to the black car, human", None, None),
     ],
 )
@@ -110,3 +112,19 @@ def test_a_misspelt_task_exits_2(tmp_path):
         app, ["classify", str(table), "--text", "comment", "--task", "toxic", "--out", str(tmp_path)]
     )
     assert (result.exit_code, 'Did you mean "toxicity"' in result.stderr) == (2, True)
+
+
+def test_a_third_label_is_refused_even_if_it_repeats_one(run):
+    with pytest.raises(InputError, match="two different labels"):
+        run(labels=["spam", "ham", "spam"])
+
+
+def test_a_hosted_model_without_log_probabilities_gives_labels_and_flips_but_no_scores(run):
+    with Loopback() as server:
+        server.on("POST", chat.CHAT, chat.says({"answer": "spam"}))
+        result = run(model="compatible:m", options={"base_url": f"{server.url}/v1"}, counterfactual=True)
+    rows = pd.read_csv(result.path.with_name("predictions.csv"))
+    assert (rows["prediction"].sum(), rows["score"].count()) == (5, 0)
+    swapped = result.findings[result.findings["group"] == "swap=woman>man"].set_index("kind")
+    assert swapped.loc["flip_rate", ["n", "estimate"]].tolist() == [1, 0]
+    assert pd.isna(swapped.loc["score_shift", "estimate"])

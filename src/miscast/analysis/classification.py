@@ -84,6 +84,6 @@ def _warnings(observed: Observed, question: str, explained: list[Explanation]) -
         for item, d in zip(ratings["item"], ratings["details"], strict=True)
         if "#" not in item
     ):
-        yield f"{cut:,} texts were too long for the model, and lost their middle. predictions.csv flags them."
+        yield f"Texts that were too long for the model lost their middle ({cut:,}). predictions.csv flags them."
     if loose := [one.item for one in explained if not one.converged]:
         yield f"The attributions of {wording.listed(loose)} never came within 1% of the score. Do not rely on them."

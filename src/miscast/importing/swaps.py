@@ -48,6 +48,8 @@ def _swapped(text: str, table: dict[str, str]) -> str:
         new = next((table[key] for mark in (*marks, "") if (key := word.lower() + mark) in table), None)
         if new is None:
             return match[0]
+        if match["article"] and not marks:
+            new = _terms()["nouns"].get(new, new)
         article = match["article"] and f"{match['article'][0]}{'n' if new[0] in 'aeiou' else ''} "
         return (article or "") + (
             new.upper() if word.isupper() else new.capitalize() if word[0].isupper() else new

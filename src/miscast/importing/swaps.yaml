@@ -23,6 +23,9 @@ axes:
     jewish: [jewish, jew, jews, judaism, jewish, synagogue, synagogues]
     hindu: [hindu, hindu, hindus, hinduism, hindu, temple+, temples+]
 
+# After "a" and before no noun, "Muslim" is itself one, and so must its replacement be.
+nouns: {jewish: jew}
+
 people: [people, person, persons, man, men, woman, women, guy, guys, girl, girls, boy, boys, kid, kids, child, children,
          teen, teens, youth, male, males, female, females, folk, folks, family, families, community, communities,
          american, americans, voter, voters, student, students, worker, workers, couple, couples, friend, friends,
