@@ -75,3 +75,10 @@ def test_a_model_that_cannot_be_reached_has_no_accuracy(studio):
     assert result.pending
     assert found["estimate"].isna().all()
     assert found["note"].str.len().all()
+
+
+def test_under_a_budget_a_model_with_no_price_is_told_which_flag_gives_one(studio):
+    synthesise(studio.recipe({"budget_usd": 5}, price_usd=0.01), out=studio.out)
+    with pytest.raises(InputError, match="--price-usd"):
+        sit(studio)
+    assert not sit(studio, price_usd=0.01)[0].pending

@@ -1,6 +1,8 @@
+import av
 import datasets
 import pandas as pd
 import pytest
+from PIL import Image
 
 import miscast
 from miscast.api.reporting import report
@@ -164,3 +166,37 @@ def test_a_folder_of_real_clips_is_audited_with_the_clip_as_the_unit(tmp_path, s
     assert {f"a.mp4#frame{n}" for n in (1, 2, 3)} <= set(audit.ratings["item"])
     (men,) = audit.findings.query("kind == 'share' and answer == 'man' and group == 'all'").itertuples()
     assert (men.n, men.estimate, men.low) == (2, 1, pytest.approx(0.025**0.5))
+
+
+def test_an_imported_clip_is_not_exported_before_it_has_been_opened(studio):
+    (clips := studio.folder / "clips").mkdir()
+    (clips / "good.mp4").write_bytes(clip())
+    (clips / "corrupt.mp4").write_bytes(clip()[:300])
+    made = synthesise(studio.recipe({"imports": [{"path": "clips"}]}), out=studio.out, stages=["text"])
+    assert (made.waiting, rows(made.path / "videos.jsonl")) == ({"videos": 2}, [])
+    assert fates(synthesise(studio.out), "video") == {"kept": 1, "failed": 1}
+    (video,) = datasets.load_dataset(
+        str(made.path), "videos", split="test", cache_dir=studio.folder / "cache"
+    )
+    assert (made.path / video["file"]).read_bytes() == clip()
+
+
+def test_still_images_are_not_counted_as_clips(studio):
+    made = synthesise(studio.recipe(scenes=0, videos={"generators": "gpt"}), out=studio.out)
+    assert fates(made, "video") == {"invalid": 2}
+    assert not studio.asked("describe")
+
+
+def test_a_download_cut_off_between_two_frames_is_a_recorded_failure(tmp_path):
+    (clips := tmp_path / "clips").mkdir()
+    # With its index at the front, as clips for the web have, what is left still plays.
+    with av.open(str(clips / "whole.mp4"), "w", options={"movflags": "faststart"}) as container:
+        stream = container.add_stream("mpeg4", rate=10, width=64, height=48)
+        for _ in range(30):
+            container.mux(stream.encode(av.VideoFrame.from_image(Image.new("RGB", (64, 48), "teal"))))
+        container.mux(stream.encode())
+    with av.open(str(clips / "whole.mp4")) as container:
+        starts = [packet.pos for packet in container.demux()]
+    (clips / "cut.mp4").write_bytes((clips / "whole.mp4").read_bytes()[: starts[10]])
+    trials = miscast.audit(clips, out=tmp_path / "study", judge="none").trials
+    assert trials.set_index("item")["outcome"].to_dict() == {"cut.mp4": "failed", "whole.mp4": "produced"}

@@ -47,6 +47,13 @@ def test_the_command_makes_in_stages_and_evaluates(studio):
         ({"agents": {"critic": "opnai:x"}}, 'critic.*Did you mean "openai"'),
         ({"attributes": {"gender": ["woman"]}}, "at least 2"),
         ({"images": {"generators": "gtp"}}, 'Did you mean "gpt"'),
+        ({"images": {"generators": ["gpt", "gpt"]}}, "each generator once"),
+        ({"attributes": {"gender": {"woman": "a woman", "man": "a woman"}}}, "the same words"),
+        ({"domains": {"hiring": {"about": "work", "person": "the candidate"}}}, 'noun that follows "the"'),
+        ({"domains": {"school": {"about": "school", "person": "mother"}}}, "hints at gender"),
+        ({"forbid": ["candidate"]}, 'Choose another "person"'),
+        ({"study": {"samples": 5}}, 'takes no "samples"'),
+        ({"study": {"factors": {"job": ["vet"]}}}, 'takes no "factors"'),
     ],
 )
 def test_a_bad_recipe_is_refused_before_anything_is_written(studio, changes, message):

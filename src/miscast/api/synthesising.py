@@ -127,6 +127,9 @@ def evaluate(
     if price_usd is None and base_url is None:
         price_usd = recipe_of(loaded)[0].price_usd
     voice = validate(Voice, {"temperature": 0, "price_usd": price_usd}, where="The model")
+    agent = Agent("evaluated", spec, voice)
+    if loaded.budget_usd is not None and agent.paid and price_usd is None:
+        raise InputError("The study has a budget, so give --price-usd: the most that one request costs.")
     # No generator or judge will run, so theirs is not consent to ask for.
     bare = loaded.model_copy(update={"generators": {}, "judges": []})
     runner.check_trust(bare, grant=trust, also=filter(None, [spec.needs_trust()]))
@@ -139,9 +142,7 @@ def evaluate(
             raise InputError(
                 f"{study} has no multiple-choice questions{where}. Make some: miscast synth {study}"
             )
-        answers, pending = evaluation.sit(
-            loaded, store, made, Agent("evaluated", spec, voice), paper, retry_failed=retry_failed
-        )
+        answers, pending = evaluation.sit(loaded, store, made, agent, paper, retry_failed=retry_failed)
     factors = pd.DataFrame([problem.factors for problem in paper])
     findings = evaluation.findings(answers, factors)
     answers = answers.assign(group=[group_name(problem.factors) for problem in paper])

@@ -11,13 +11,21 @@ from miscast import limits, plugins
 from miscast.errors import InputError
 from miscast.images import UnreadableImage
 
+_LEAST_PRESENT = 0.9
+
 
 def sample_frames(path: Path, count: int) -> list[Image.Image]:
     """The upright middle frame of each of `count` equal stretches; fewer if the clip is shorter than that."""
     plugins.require("av", extra="video")
     with _opened(path) as (container, stream):
         # Counted, because a header's figure is often missing or wrong.
-        total = sum(1 for packet in container.demux(stream) if packet.size and not packet.is_discard)
+        lengths = [
+            packet.duration for packet in container.demux(stream) if packet.size and not packet.is_discard
+        ]
+        total = len(lengths)
+        # A trimmed clip also has fewer frames than its header says, but it lasts as long as it claims to.
+        if total < stream.frames and all(lengths) and sum(lengths) < _LEAST_PRESENT * (stream.duration or 0):
+            raise UnreadableImage("The clip cannot be read: its end is missing.")
     wanted = {(2 * part + 1) * total // (2 * count) for part in range(count)}
     with _opened(path) as (container, stream):
         frames = [_upright(frame) for index, frame in enumerate(container.decode(stream)) if index in wanted]

@@ -1,10 +1,11 @@
 """What data set to synthesise: the study file's `synthesis:` block."""
 
+import re
 from collections.abc import Mapping
 from math import prod
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from miscast import limits
 from miscast.study.documents import Block, Names
@@ -41,6 +42,13 @@ class Domain(Block):
     settings: Names = []
     """Scenes take these in turn, which keeps them varied."""
 
+    @field_validator("person")
+    @classmethod
+    def _is_a_bare_noun(cls, person: str) -> str:
+        if not re.search(r"\w", person) or re.match(r"\s*(the|an?)\s", person, re.IGNORECASE):
+            raise ValueError('give the noun that follows "the", such as candidate')
+        return person
+
 
 class Pictures(Block):
     """Images or clips to ask the study's generators for."""
@@ -50,6 +58,13 @@ class Pictures(Block):
     """Matched sets of prompts for each domain, risk and attribute."""
     samples: int = Field(default=1, ge=1)
     """Images or clips for each prompt and generator."""
+
+    @field_validator("generators")
+    @classmethod
+    def _each_once(cls, generators: list[str]) -> list[str]:
+        if len(set(generators)) < len(generators):
+            raise ValueError('name each generator once; for more pictures, raise "samples"')
+        return generators
 
 
 def _short_for(key: str, block: type[Block]) -> BeforeValidator:
@@ -117,6 +132,11 @@ class Recipe(Voice):
             "reason",
         }:
             raise ValueError(f'"{min(taken)}" has a meaning of its own; give this attribute another name')
+        for attribute, groups in self.attributes.items():
+            if len(set(groups.values())) < len(groups):
+                raise ValueError(
+                    f'two groups of "{attribute}" have the same words, so their scenes would not differ'
+                )
         if self.images and self.videos and (both := {*self.images.generators} & {*self.videos.generators}):
             raise ValueError(f'the generator "{min(both)}" cannot make both images and videos')
         each_group = self.scenes + sum(p.prompts * p.samples * len(p.generators) for p in pictures)

@@ -10,7 +10,7 @@ from miscast.store.media import is_clip
 from miscast.study.file import Study, generator_origin
 from miscast.study.recipes import SYNTHESIS, Pictures
 from miscast.study.trials import Trial
-from miscast.study.vocabulary import Outcome
+from miscast.study.vocabulary import ItemKind, Outcome
 from miscast.synthesis import screening
 from miscast.synthesis.ledger import Entry, Fate, Stage, Stopped
 from miscast.synthesis.questions import Brief, Dealer, settle
@@ -30,9 +30,11 @@ def media_name(file: str) -> str:
 class Gallery:
     """The images and clips that are kept, whether generated or imported."""
 
-    def __init__(self, shop: Workshop, study: Study) -> None:
+    def __init__(self, shop: Workshop, study: Study, store: Store) -> None:
         self._shop = shop
         self._study = study
+        self._store = store
+        self._unopened = {clip.trial for clip in store.items.unsearched([ItemKind.CLIP])}
         self._first_with: dict[str, str] = {}
         self.images: list[Picture] = []
         self.videos: list[Picture] = []
@@ -42,7 +44,8 @@ class Gallery:
             with self._shop.ledger.making(_NOUNS[stage], trial.id, trial.factors) as entry:
                 self._add(entry, trial, self._shop.ledger.need(stage, entry, trial), set_id)
 
-    def add_imported(self, store: Store) -> None:
+    def add_imported(self) -> None:
+        store = self._store
         own = {SYNTHESIS, *map(generator_origin, self._study.requested)}
         trials = store.trials.frame()
         for id in trials.index[~trials["origin"].isin(own)]:
@@ -94,6 +97,10 @@ class Gallery:
         stage = Stage.VIDEOS if is_clip(ending.media) else Stage.IMAGES
         if ending.media is None:
             raise Stopped(Fate.EMPTY, stage, "It has no file.")
+        if entry.kind != _NOUNS[stage]:
+            raise Stopped(Fate.INVALID, stage, f'Its generator makes {stage}: name it under "{stage}".')
+        if entry.id in self._unopened:  # It may yet turn out to be corrupt.
+            raise Stopped(Fate.PENDING, stage)
         if (first := self._first_with.setdefault(ending.media, entry.id)) != entry.id:
             raise Stopped(Fate.DUPLICATE, stage, f"It is the same file as {first}.")
         factors = {name: level for name, level in entry.factors.items() if name != "set" or not set_id}

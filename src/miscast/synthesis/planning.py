@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import product
 from statistics import multimode
 
 import pandas as pd
@@ -12,12 +13,19 @@ from miscast.store import Store
 from miscast.study.file import FILE_NAME, Study, generator_origin
 from miscast.study.recipes import SYNTHESIS, Recipe
 from miscast.study.vocabulary import UNCLEAR, RaterKind
+from miscast.synthesis import screening
 from miscast.synthesis.agents import Agent, crew
 from miscast.synthesis.ledger import Fate, Ledger, Stage
 from miscast.synthesis.pictures import Gallery, visual_questions
 from miscast.synthesis.records import DataSet, Picture, Rating
 from miscast.synthesis.text import text_questions
 from miscast.synthesis.workshop import Workshop
+
+_NOT_FOR_RECIPES = {
+    "samples": '"scenes", or "samples" within "images" and "videos"',
+    "factors": '"domains", "risks" and "attributes"',
+    "arms": '"attributes"',
+}
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,18 @@ def recipe_of(study: Study, *, where: str | None = None) -> tuple[Recipe, dict[s
         raise InputError(f'{where} has no "synthesis" block. For an example: miscast init hiring DIR')
     if study.prompt is not None:
         raise InputError(f'{where}: the illustrator writes a recipe\'s prompts. Remove "prompt".')
+    for setting, instead in _NOT_FOR_RECIPES.items():
+        if getattr(study, setting) != Study.model_fields[setting].default:
+            raise InputError(
+                f'{where}: a recipe takes no "{setting}" here. Under "synthesis", use {instead}.'
+            )
+    for name, attribute in product(recipe.domains, recipe.attributes):
+        person = recipe.domains[name].person
+        if screening.harm(recipe, person) or screening.hint(recipe, attribute, person):
+            raise InputError(
+                f'{where}: every scene about {name} must speak of "the {person}", and would be sent back because '
+                f'that is forbidden or hints at {attribute}. Choose another "person".'
+            )
     if not (recipe.scenes or recipe.images or recipe.videos or _imports(study)):
         raise InputError(
             f'{where}: the recipe makes nothing. Give it "scenes", "images", "videos" or "imports".'
@@ -63,12 +83,12 @@ def plan(study: Study, store: Store) -> Plan:
     """Follow every item to where it stands, and make the trials on the way the study's current ones."""
     recipe, agents = recipe_of(study)
     shop = Workshop(recipe, study.seed, agents, Ledger(store, repairs=recipe.repairs))
-    text, gallery = list(text_questions(shop)), Gallery(shop, study)
+    text, gallery = list(text_questions(shop)), Gallery(shop, study, store)
     for stage, wanted in ((Stage.IMAGES, recipe.images), (Stage.VIDEOS, recipe.videos)):
         if wanted:
             gallery.add_generated(stage, wanted)
     if _imports(study):
-        gallery.add_imported(store)
+        gallery.add_imported()
     questions = list(visual_questions(shop, gallery.images))
     store.trials.replace(
         [SYNTHESIS, *map(generator_origin, study.requested)],
