@@ -98,6 +98,12 @@ def test_a_study_inside_the_folder_does_not_import_its_own_media(project):
     assert list(project.imported(["."]).trials.index) == ["1.png", "2.png"]
 
 
+def test_an_exports_figures_are_not_taken_for_generated_images(project):
+    project.images("1.png", "export-submitted/figures/figure-1-shares-gender.png")
+    project.write("export-submitted/recompute.R", "")
+    assert list(project.imported(["."]).trials.index) == ["1.png"]
+
+
 def test_a_folder_generator_names_its_images_and_counts_requests_made_by_hand(project):
     project.images("downloads/1.png", "downloads/2.png")
     entry = {"provider": "folder", "path": "../downloads", "attempted": [{"requests": 6, "refused": 3}]}

@@ -19,6 +19,8 @@ MEDIA_SUFFIXES = (
     *(".mp4", ".m4v", ".mov", ".webm", ".mkv"),
 )
 _STUDY_FOLDERS = ("media", "report", "export", "references")
+_OUR_FILES = frozenset({"study.db", "recompute.R"})
+"""Each marks a folder that miscast wrote: a study, or an export under any name."""
 _SECONDS_A_CHECKPOINT = 10
 _CHECKED_PIXELS = 256
 
@@ -55,13 +57,13 @@ def table_files(folder: Path) -> list[Path]:
 
 
 def _walk(folder: Path) -> Iterator[Path]:
-    """Files in order, less the systems' own, and less any study that was put among them."""
+    """Files in order, less the systems' own, and less any study or export that was put among them."""
     for parent, folders, files in os.walk(folder, followlinks=True):
         here = Path(parent)
         if "study.db" in files and here == folder:
             folders[:] = [name for name in folders if name not in _STUDY_FOLDERS]
         is_loop = here.is_symlink() and any(here.resolve() == above.resolve() for above in here.parents)
-        if is_loop or ("study.db" in files and here != folder):
+        if is_loop or (_OUR_FILES.intersection(files) and here != folder):
             folders.clear()
             continue
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
