@@ -1,6 +1,8 @@
 import pytest
 
-from support.studies import genders
+from miscast.analysis import analyse
+from miscast.store import Store
+from support.studies import filled_study, genders
 
 
 def checked(judge, truth, n, sampled, **row):
@@ -67,3 +69,23 @@ def test_an_adjudicated_item_does_not_join_the_sample(analysed, find):
 
 def test_a_judge_that_never_varies_is_warned_of(analysed):
     assert any("do not vary" in warning for warning in analysed(genders(0, 30, by="judge")).warnings)
+
+
+def test_images_added_after_the_sample_was_drawn_are_warned_of(analysed, tmp_path):
+    assert not any("drawn before" in warning for warning in analysed(BIASED).warnings)
+    filled_study(tmp_path, BIASED)
+    study = filled_study(
+        tmp_path, [*(row | {"sampled": False} for row in BIASED), *genders(0, 60, by="judge")]
+    )
+    with Store(study) as store:
+        assert any(
+            "drawn before 60 of the 460 images" in warning for warning in analyse(study, store).warnings
+        )
+
+
+def test_the_summary_tells_the_question_people_from_the_people_who_rated(analysed):
+    rows = [{"judge": {"people": "one"}, "people": {"ann": {"gender": "man"}}}] * 5
+    assert (
+        "those on “people” rest on a model judge"
+        in analysed(rows, questions=["people", "gender"]).summary[-1]
+    )

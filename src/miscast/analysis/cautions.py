@@ -36,6 +36,24 @@ def cautions(observed: Observed, flow: Flow) -> Iterator[str]:
         yield from _about_raters(observed, observed.evidence(question.name))
     for evidence in observed.answered:
         yield from _about_answers(observed, evidence)
+    yield from _about_sample(observed)
+
+
+def _about_sample(observed: Observed) -> Iterator[str]:
+    """Items that came after the draw are corrected by a sample that they could not have been in."""
+    corrected = [e for e in observed.answered if e.bases(e.rows({}))[:1] == [Basis.CORRECTED]]
+    if not corrected:
+        return
+    evidence = corrected[0]
+    later = evidence.ids[evidence.rated[Basis.JUDGE]]
+    for origin in observed.sample["origin"].unique():
+        later = later.difference(observed.store.samples.eligible(origin).index, sort=False)
+    if len(later):
+        yield (
+            f"People's sample was drawn before {len(later):,} of the {len(evidence.ids):,} {evidence.noun} were "
+            "added, so the correction assumes that the judge errs on those as on the rest. "
+            "`miscast rate` draws from them too."
+        )
 
 
 def _about_raters(observed: Observed, evidence: Evidence) -> Iterator[str]:

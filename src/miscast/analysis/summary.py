@@ -112,7 +112,8 @@ def _basis(observed: Observed, findings: Sequence[Finding]) -> Iterator[str]:
         f.question: f.basis for f in findings if f.kind in {"share", "mean"} and f.lead and not f.group
     }
     titles = {
-        basis: [q.title for q in observed.study.questions if leading.get(q.name) is basis] for basis in Basis
+        basis: [f"“{q.title}”" for q in observed.study.questions if leading.get(q.name) is basis]
+        for basis in Basis
     }
     clauses = {basis: names for basis, names in titles.items() if names}
     if len(clauses) == 1:

@@ -208,8 +208,8 @@ def _grid(report: Report, title: str, lines: Sequence[Line]) -> Table:
     hidden = len(shares) - sum(level in down[name] for name in names for level in columns)
     small = sum(share.n < _SMALL for share in shares)
     note = sentences(
-        f"{count(small)} of these {count(len(shares))} cells have fewer than {_SMALL} clear answers, "
-        "so read their intervals, not their colours." * bool(small),
+        f"{count(small)} of these {count(len(shares))} cells {'has' if small == 1 else 'have'} fewer than "
+        f"{_SMALL} clear answers, so read the intervals, not the colours." * bool(small),
         f"{count(hidden)} more cells are in findings.csv." * bool(hidden),
     )
     corner = capital(" · ".join(words(factor) for factor in levels if factor != across))
