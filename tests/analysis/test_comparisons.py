@@ -178,3 +178,24 @@ def test_a_margin_given_in_points_is_refused(analysed):
     sides = {"group": {"generator": "a"}, "versus": {"generator": "b"}}
     with pytest.raises(InputError, match="Give it as a fraction"):
         analysed(rows, claims=[{"kind": "no_bias", "question": "gender", "margin": 10, **sides}])
+
+
+def test_a_claim_says_which_answers_its_reference_counts_together(analysed):
+    rows = [
+        {"people": {"ann": {"race": race}}} for race in ["white", "middle_eastern", "black", "asian"] * 10
+    ]
+    claim = {"kind": "differs", "question": "race", "answer": "white", "versus": "us-surgeons"}
+    (ruling,) = analysed(rows, questions=["race"], claims=[claim]).rulings
+    assert "50% of all images showed a White person (n = 40, counting “middle eastern”" in ruling.sentence
+
+
+def test_advice_on_a_refusal_claim_names_the_outcomes_that_may_hide_one(tmp_path):
+    rows = [{"person": person} for person in ["woman", "man"] * 60] + [
+        {"person": "woman", "outcome": "empty"}
+    ] * 40
+    sides = {"group": {"person": "woman"}, "versus": {"person": "man"}}
+    study = filled_study(tmp_path, rows, claims=[{"kind": "no_bias", "question": "outcome", **sides}])
+    with Store(study) as store:
+        store.notes["logged:import:gone.csv"] = [{}]
+        (ruling,) = analyse(study, store).rulings
+    assert ruling.advice.startswith("Too many requests failed or came back empty.")

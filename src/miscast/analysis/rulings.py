@@ -85,7 +85,7 @@ class _Speaker:
         if finding.estimate is None:
             return f"{self._group} cannot be compared with {self._versus}: {finding.note.rstrip('.')}"
         gap, other = finding.as_estimate(), finding.versus_value or 0.0
-        n = f"n = {wording.count(finding.n)}"
+        n = f"n = {wording.count(finding.n)}{self._folded(finding.answer)}"
         if self.claim.kind == "reduced":
             change = (
                 f"{'fell' if finding.estimate >= 0 else 'grew'} by {wording.percent(abs(finding.estimate))}"
@@ -104,6 +104,15 @@ class _Speaker:
             sides = f"the mean {self.evidence.question.title} of {self._group} was {mean}"
             sides += f" ({n}), against {wording.number(other)} for {self._versus}"
         return f"{sides}: {self._gap(finding, level)}{self._tail(finding)}"
+
+    def _folded(self, category: str) -> str:
+        """A reference's category may take in other answers, and its share is then not the one in the tables."""
+        others = [
+            f"“{answer.replace('_', ' ')}”"
+            for answer in self.contrast.categories.get(category, ())
+            if answer != category and answer in self.evidence.given
+        ]
+        return f", counting {wording.listed(others)} as the reference does" if others else ""
 
     def _gap(self, finding: Finding, level: float | None) -> str:
         """At the top of the report, a gap whose direction is sure is said without minus signs."""
@@ -199,7 +208,12 @@ class _Speaker:
         )
         if unseen:
             return f"Finish the {unseen:,} {self.evidence.noun} that are pending or unrated."
-        return "Too many requests were refused, failed or unclear. More of the same will not help; fewer of those will."
+        lost = (
+            "failed or came back empty"
+            if self.claim.question == OUTCOME
+            else "were refused, empty, failed or unclear"
+        )
+        return f"Too many requests {lost}. More of the same will not help; fewer of those will."
 
     def _room(self, finding: Finding) -> float:
         """How wide each side's interval may be before the claim is open again."""
