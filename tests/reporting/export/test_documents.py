@@ -4,6 +4,7 @@ import docx
 
 from miscast.analysis import analyse
 from miscast.reporting.blocks import Mark, Plot, Row, Table
+from miscast.reporting.export.drawing import draw
 from miscast.reporting.export.figures import Figure, render
 from miscast.reporting.export.latex import escape
 from miscast.reporting.export.word import word_document
@@ -30,3 +31,10 @@ def test_word_keeps_markup_as_text_and_drops_what_xml_cannot_hold(tmp_path):
 def test_a_figures_label_is_never_read_as_tex():
     plot = Plot("t", ["Group"], [Row(r"$\nonsense{$ <b>", marks=[Mark("estimate", 0.5, 0.4, 0.6)])])
     assert rb"$\nonsense{$ &lt;b&gt;" in render(Figure("f", "", [plot]))["svg"]
+
+
+def test_a_references_tick_does_not_strike_through_a_number():
+    marks = [Mark("estimate", 0.32, 0.1, 0.62), Mark("reference", 0.7, 0.4, 0.84)]
+    plot = Plot("t", ["Group", "Share"], [Row("a", ["32%"], marks)])
+    (number,) = draw([plot, plot], "").axes[0].texts
+    assert 0.1 < number.get_position()[0] < 0.5

@@ -135,13 +135,21 @@ def _intervals(axes: Axes, plot: Plot, *, labelled: bool, alone: bool) -> None:
             # Between panels it would be unclear which panel a number belonged to.
             after = axis.at(max(limits)) < 84 or axis.at(min(limits)) < 16
             x = min(max(limits) + pad, axis.high + pad) if after else min(limits) - pad
-            axes.text(x, height, text, ha="left" if after else "right", va="center_baseline", fontsize=7)
+            if _meets_reference(row, x + (2 if after else -2) * pad, 4 * pad):
+                axes.text((min(limits) + max(limits)) / 2, height - 0.18, text, ha="center", fontsize=7)
+            else:
+                axes.text(x, height, text, ha="left" if after else "right", va="center_baseline", fontsize=7)
 
 
 def _reach(row: Row) -> list[float]:
     """The ends of the row's own interval and bounds, which is what its number must stand beside."""
     own = (mark for mark in row.marks if mark.kind in {"estimate", "provisional", "bounds"})
     return [limit for mark in own for limit in (mark.low, mark.high) if limit is not None]
+
+
+def _meets_reference(row: Row, x: float, room: float) -> bool:
+    """A number there would be struck through by the reference's tick, or be taken for its value."""
+    return any(m.kind == "reference" and m.value is not None and abs(m.value - x) < room for m in row.marks)
 
 
 def _mark(axes: Axes, mark: Mark, height: float) -> None:
