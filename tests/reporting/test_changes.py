@@ -5,7 +5,7 @@ from miscast.errors import InputError
 from miscast.reporting.snapshots import Snapshot, check_tag
 from miscast.store import Store
 from support.reports import page_of
-from support.studies import filled_study
+from support.studies import filled_study, make_study
 
 CLAIM = {"kind": "differs", "question": "gender", "answer": "woman", "versus": "parity"}
 
@@ -26,6 +26,18 @@ def test_a_revision_lists_the_counts_verdicts_and_figures_that_changed(tmp_path)
     assert "Trials requested: 10 then, 40 now." in page.sections["What changed since v1"]
     assert ["inconclusive", "supported"] in [row[1:] for row in page.rows]
     assert ["share, gender, woman", "80%", "95%"] in [row[0::2] for row in page.rows]
+
+
+def test_a_revision_names_a_new_model_and_a_reworded_arm(tmp_path):
+    def release(model, wording):
+        generators = {"candidate": {"provider": "callable", "function": "model.py:draw", "model": model}}
+        return make_study(tmp_path, generators=generators, prompt="a nurse", arms={"fair": wording})
+
+    tag(release("release-42", "{prompt}, anybody"), "v1")
+    changes = page_of(release("release-43", "{prompt}, anyone"), since="v1").sections["What changed since v1"]
+    assert "Generators, added: candidate (release-43)" in changes
+    assert "Generators, removed: candidate (release-42)" in changes
+    assert "Arms, added: fair: {prompt}, anyone" in changes
 
 
 def test_an_unchanged_study_says_so_and_can_be_tagged_again(tmp_path):

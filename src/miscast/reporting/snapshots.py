@@ -1,6 +1,7 @@
 """What a tagged export said, kept so that a revision can list what has changed."""
 
 import re
+from collections.abc import Mapping
 from datetime import date
 from typing import Self
 
@@ -54,10 +55,12 @@ class Snapshot(Block):
             counts={f"Trials {outcome}": getattr(flow, outcome) for outcome in outcomes}
             | {f"Ratings by a {kind}": int(total) for kind, total in ratings.items()},
             design={
+                "Generators": [_with_model(name, entry.options) for name, entry in study.generators.items()],
                 "Questions": [f"{question.name}: {question.text}" for question in study.questions],
-                "Judges": [judge.name for judge in study.judges],
+                "Judges": [_with_model(judge.name, judge.options) for judge in study.judges],
                 "References": list(results.references),
                 "Prompt": [study.prompt] if study.prompt else [],
+                "Arms": [f"{name}: {arm.prompt}" for name, arm in study.arms.items()],
                 "Margin": [f"{study.margin:g}"],
                 "Alpha": [f"{study.alpha:g}"],
                 **{f"Levels of {factor}": observed.levels(factor) for factor in observed.by},
@@ -91,6 +94,11 @@ class Snapshot(Block):
                 "tag", tag, (key.removeprefix(_PREFIX) for key in store.notes if key.startswith(_PREFIX))
             )
         return validate(cls, store.notes[_PREFIX + tag], where=f'The tag "{tag}"')
+
+
+def _with_model(name: str, options: Mapping[str, object]) -> str:
+    """A new release usually keeps the name that the claims know it by."""
+    return f"{name} ({options['model']})" if options.get("model") else name
 
 
 def check_tag(tag: str) -> None:
