@@ -89,6 +89,13 @@ def test_retry_failed_resends_failures_and_never_refusals(tmp_path, script):
         assert (outcomes(store), len(script.requests)) == ({"refused": 1, "empty": 1, "produced": 2}, 2)
 
 
+def test_the_advice_to_resend_says_what_may_be_billed_twice(tmp_path, script, capsys):
+    script.play(OutcomeUnknown("timed out"))
+    with planned(tmp_path) as (study, store):
+        generate(study, store)
+    assert "No reply came, so they may have been billed." in capsys.readouterr().err
+
+
 def test_an_unpaid_request_without_a_reply_is_sent_again(tmp_path, script):
     script.play(OutcomeUnknown("timed out"), draw)
     with planned(tmp_path, generators=FREE) as (study, store):

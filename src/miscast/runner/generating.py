@@ -17,6 +17,7 @@ from miscast.runner.budget import Budget
 from miscast.runner.cluster import Cluster, connect
 from miscast.runner.lane import Lane, Run
 from miscast.runner.options import DEFAULT_CONCURRENCY, Traits, generator_blueprint, price_of
+from miscast.runner.outcomes import UNKNOWN
 from miscast.runner.recovery import recover
 from miscast.store import Store
 from miscast.store.backlog import Backlog
@@ -118,6 +119,8 @@ def _run(study: Study, store: Store, lanes: Sequence[Lane], label: str) -> list[
         )
     for lane in filter(lambda lane: lane.failures, lanes):
         ((reason, _),) = lane.failures.most_common(1)
+        if reason == UNKNOWN:
+            reason += ". No reply came, so they may have been billed."
         warn(
             f"{lane.name} failed on {lane.failures.total():,} of its trials, which --retry-failed sends again. "
             f"The commonest reason: {redact(reason)}"
