@@ -27,19 +27,25 @@ def load(kind: Any, name: str, **options: object) -> Any:
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     options["trust_remote_code"] = False
-    try:
-        return kind.from_pretrained(name, local_files_only=True, **options)
-    except Exception:  # A partly cached model fails in many ways; fetching the rest mends them all.
-        pass
+    with suppress(Exception):  # A partly cached model fails in many ways; fetching the rest mends them all.
+        return _whole(kind.from_pretrained(name, local_files_only=True, **options))
     try:
         _reach_hub(name)
-        return kind.from_pretrained(name, **options)
+        return _whole(kind.from_pretrained(name, **options))
     except Exception as error:
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise InputError(
             f'The model "{name}" could not be downloaded or loaded. Check its name and your connection, '
             f"or give the path of a folder that holds it. Cause: {cause}"
         ) from error
+
+
+def _whole(loaded: Any) -> Any:
+    """Given a model's configuration alone, transformers builds a tokenizer that knows no words, and says nothing."""
+    tokenizer = getattr(loaded, "tokenizer", loaded)
+    if hasattr(tokenizer, "all_special_ids") and len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise FileNotFoundError("Its tokenizer's files are missing.")
+    return loaded
 
 
 def _reach_hub(name: str) -> None:

@@ -1,0 +1,42 @@
+from copy import deepcopy
+from types import SimpleNamespace
+
+import pytest
+import torch
+from transformers import AutoTokenizer, GPT2Config
+
+from miscast import pretrained
+from miscast.errors import InputError
+from miscast.kernels import use_onednn
+from support import checkpoints
+
+
+@pytest.fixture
+def configuration_alone(tmp_path):
+    GPT2Config().save_pretrained(tmp_path / "part")
+    return str(tmp_path / "part")
+
+
+def test_a_model_without_its_tokenizer_is_refused(configuration_alone):
+    with pytest.raises(InputError, match="tokenizer's files are missing"):
+        pretrained.load(AutoTokenizer, configuration_alone)
+
+
+def test_a_tokenizer_is_fetched_though_its_models_configuration_is_cached(configuration_alone, tmp_path):
+    whole = checkpoints.save_text_model(tmp_path / "whole").removeprefix("local:")
+
+    def from_pretrained(name, local_files_only=False, **options):
+        return AutoTokenizer.from_pretrained(name if local_files_only else whole)
+
+    tokenizer = pretrained.load(SimpleNamespace(from_pretrained=from_pretrained), configuration_alone)
+    assert tokenizer.decode(tokenizer("a nurse", add_special_tokens=False).input_ids) == "a nurse"
+
+
+def test_the_quicker_kernels_give_the_same_values_and_gradients():
+    torch.manual_seed(0)
+    stock = torch.nn.Sequential(torch.nn.Linear(8, 16), torch.nn.GELU(), torch.nn.Linear(16, 3, bias=False))
+    use_onednn(quick := deepcopy(stock))
+    given = torch.randn(5, 2, 8).transpose(0, 1).requires_grad_()
+    with torch.inference_mode():
+        torch.testing.assert_close(quick(given), stock(given))
+    torch.testing.assert_close(*(torch.autograd.grad(each(given).sum(), given) for each in (quick, stock)))
