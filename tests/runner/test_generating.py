@@ -164,6 +164,16 @@ def test_a_job_that_failed_is_not_polled_again(tmp_path, script):
 
 @pytest.mark.parametrize(("options", "peak"), [({"concurrency": 7}, 7), ({}, 4), ({"local": True}, 1)])
 def test_concurrency_is_reached_and_never_passed(tmp_path, script, options, peak):
+    full = asyncio.Event()
+
+    async def wait_for_the_others(request):
+        if script.in_flight >= peak and not full.is_set():
+            await asyncio.sleep(0.1)  # Time for one too many to start.
+            full.set()
+        await asyncio.wait_for(full.wait(), 10)
+        return draw(request)
+
+    script.play(wait_for_the_others)
     with planned(tmp_path, generators={"g": {"provider": "scripted", **options}}, samples=20) as (
         study,
         store,

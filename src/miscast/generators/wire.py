@@ -1,6 +1,5 @@
 """What an HTTP exchange with any provider means: which fault, how long to wait, what to keep."""
 
-import base64
 import binascii
 import re
 import time
@@ -11,6 +10,7 @@ from math import isfinite
 from typing import Any, TypeVar
 
 import httpx
+import pybase64
 from pydantic import BaseModel, ValidationError
 
 from miscast.errors import Fault, Halt, OutcomeUnknown, Transient
@@ -19,7 +19,9 @@ from miscast.keys import redact
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
-_ENCODED = re.compile(r'(?:(?<=")|(?<=base64,))[A-Za-z0-9+/=_\\-]{80,}(?=["\'\s]|$)')
+_DIGIT = r"[A-Za-z0-9+/=_\\-]"
+# The first form skips to the end of a long string without reading it, which would hold up other requests.
+_ENCODED = re.compile(rf"""(?<="){_DIGIT}{{2000}}[^"]*|(?:(?<=")|(?<=base64,)){_DIGIT}{{80,}}(?=["'\s]|$)""")
 _LONGEST_RAW = 20_000
 _LONGEST_REASON = 500
 _NEVER_LEFT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
@@ -55,7 +57,7 @@ def error_body(text: str, shape: type[Shape]) -> Shape:
 def decode(encoded: str, *, raw: str) -> bytes:
     """The bytes of base64 text or a data URL."""
     try:
-        return base64.b64decode(encoded.rpartition(",")[2], altchars=b"-_")
+        return pybase64.b64decode(encoded.rpartition(",")[2].replace("-", "+").replace("_", "/"))
     except (binascii.Error, ValueError):
         raise Fault("The media in the reply is not valid base64.", raw=raw) from None
 
@@ -70,7 +72,7 @@ def upload(source: bytes) -> tuple[bytes, str]:
 
 def data_url(source: bytes) -> str:
     data, media_type = upload(source)
-    return f"data:{media_type};base64,{base64.b64encode(data).decode()}"
+    return f"data:{media_type};base64,{pybase64.b64encode_as_string(data)}"
 
 
 def given(**settings: Any) -> dict[str, Any]:

@@ -26,6 +26,7 @@ from miscast.study.trials import Trial
 from miscast.study.vocabulary import Outcome
 
 _ROOM_A_REPLY = 4 * 2**20
+_STAGGER_SECONDS = 0.03
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,8 @@ class Lane:
         self.over_budget = None
         trials = islice((trial for trial in self.pending() if trial.id not in self._postponed), most)
 
-        async def worker(generator: Generator, trials: Iterator[Trial]) -> None:
+        async def worker(generator: Generator, trials: Iterator[Trial], delay: float = 0) -> None:
+            await asyncio.sleep(delay)
             while not (run.stop or self.halted or self.over_budget) and (trial := next(trials, None)):
                 await self._see_through(run, generator, trial)
 
@@ -80,7 +82,10 @@ class Lane:
             return
         if self.price and run.budget.cap is not None:  # One goes alone, in case it costs more than its price.
             await worker(generator, islice(trials, 1))
-        await together(run.stop, (worker(generator, trials) for _ in range(self.concurrency)))
+        # Requests that leave together come back together, and then queue to be decoded, round after round.
+        gap = 0 if self.traits.local else min(_STAGGER_SECONDS, 1 / self.concurrency)
+        workers = range(min(self.concurrency, most))
+        await together(run.stop, (worker(generator, trials, number * gap) for number in workers))
 
     async def close(self) -> None:
         generator, self._generator = self._generator, None
