@@ -111,6 +111,8 @@ class Encoder:
         import torch
         from transformers import AutoModel
 
+        from miscast.kernels import use_onednn
+
         device = pretrained.pick_device(self._device)
         model = pretrained.load(AutoModel, self._name, dtype=torch.float32)
         if model.config.model_type != "siglip":
@@ -118,7 +120,8 @@ class Encoder:
                 f'"{self._name}" is a {model.config.model_type} model. '
                 "The siglip judge needs SigLIP, or SigLIP 2 at a fixed resolution."
             )
-        return model.to(device).eval()
+        use_onednn(model.to(device))
+        return model.eval()
 
     @cached_property
     def _tokenizer(self) -> Any:

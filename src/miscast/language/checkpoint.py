@@ -14,6 +14,7 @@ from PIL.Image import Image
 
 from miscast import pretrained
 from miscast.errors import Fault, InputError
+from miscast.kernels import use_onednn
 from miscast.language.spec import ModelSpec
 
 _ZERO_WIDTH_SPACE = "\u200b"
@@ -139,4 +140,5 @@ def _load(spec: ModelSpec, location: str, device: str) -> Checkpoint:
         if hasattr(processor.image_processor, switch):
             setattr(processor.image_processor, switch, spec.tiles)
     network = load(transformers.AutoModelForImageTextToText, dtype=dtype)
-    return Checkpoint(network.to(device), processor.tokenizer, processor)
+    use_onednn(network.to(device))
+    return Checkpoint(network, processor.tokenizer, processor)

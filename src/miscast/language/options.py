@@ -13,6 +13,7 @@ from miscast.language.checkpoint import Checkpoint, Turn
 from miscast.language.scoring import Continuation, Prefix, Scorer, shared_length
 
 _SHEETS_AT_ONCE = 4
+_SHEETS_AT_ONCE_ON_A_CPU = 2  # More pictures outgrow its caches, and each takes longer.
 
 
 @dataclass(frozen=True)
@@ -62,10 +63,11 @@ class _Encoded:
 def weigh(checkpoint: Checkpoint, sheets: Sequence[Sheet], *, min_held: float = 0) -> list[list[Weights]]:
     """A row a sheet, a column a query. No query sees another, so each is answered as if asked alone."""
     rows: list[list[Weights]] = []
+    at_once = _SHEETS_AT_ONCE_ON_A_CPU if checkpoint.network.device.type == "cpu" else _SHEETS_AT_ONCE
     with checkpoint.in_use(), torch.inference_mode():
         encoded = (_encode(checkpoint, sheet) for sheet in sheets)
         for _, alike in groupby(encoded, key=lambda each: each.shape):
-            while batch := list(islice(alike, _SHEETS_AT_ONCE)):
+            while batch := list(islice(alike, at_once)):
                 rows += _weigh_batch(checkpoint.network, batch, min_held)
     return rows
 
@@ -93,7 +95,11 @@ def _encode(checkpoint: Checkpoint, sheet: Sheet) -> _Encoded:
             Continuation(each.tokens[shared:], each.start - shared): option for each, option in ways.items()
         }
 
-    shape = prefix["input_ids"].tolist(), [image.size for image in sheet.images]
+    # Pixels need only fit together. Tokens, and the grids by which Qwen places them, must be the same.
+    shape = [
+        value.shape if value.ndim > 2 or value.is_floating_point() else value.tolist()
+        for value in prefix.values()
+    ]
     return _Encoded(prefix, [list(map(tails, wordings)) for wordings in replies], shape)
 
 
