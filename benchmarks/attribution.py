@@ -48,11 +48,14 @@ def fewest_steps(peer, errors):
 def compare(classifier, question, text, baseline):
     labeller = classifier.labeller(question)
     model = labeller.checkpoint.network, labeller.checkpoint.tokenizer
-    peer = CaptumExplainer(*model, labeller.before, text, labeller.after, question.clear_answers, baseline)
+    peer = CaptumExplainer(*model, labeller.before, text, labeller.after, labeller.labels, baseline)
     ours, seconds = timed(lambda: classifier.explain(text, question, baseline=baseline))
     equal, enough = fewest_steps(peer, [ours.error, 0.01])
-    (values, _), equal_seconds = timed(lambda: peer.attribute(equal))
+    _, equal_seconds = timed(lambda: peer.attribute(equal))
     _, enough_seconds = timed(lambda: peer.attribute(enough))
+    values, _ = peer.attribute(
+        STEPS[-1]
+    )  # With few steps, errors can cancel in the sum and stay in the values.
     apart = np.abs(values - ours.values).sum() / np.abs(values).sum()
     print(f"      {baseline}, {len(values)} tokens: {ours.steps} steps for {ours.error:.2%};", end=" ")
     print(f"Captum needs {equal}, or {enough} for 1%", flush=True)
@@ -79,7 +82,7 @@ def main():
     card.figure("speed if Captum need only reach 1%", f"{enough.sum() / ours.sum():.1f}×")
     card.target("worst completeness error", f"{errors.max():.2%}", wanted="under 1%", met=errors.max() < 0.01)
     card.target(
-        "worst L1 distance from Captum's values",
+        f"worst L1 distance from Captum's values at {STEPS[-1]} steps",
         f"{apart.max():.2%}",
         wanted="under 5%",
         met=apart.max() < 0.05,

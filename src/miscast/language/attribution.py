@@ -21,6 +21,9 @@ Baseline = Literal["zero", "padding"]
 _FIRST_PANELS = 4
 _SPLITS_A_ROUND = 4
 _CANCELLING = 3  # The errors of the panels, signs ignored, may add up to this many times the tolerance.
+_ROUNDING = (
+    5e-5  # A panel's error below this is mostly float32 rounding in the logits, which splitting only adds to.
+)
 
 
 @dataclass(frozen=True)
@@ -137,7 +140,8 @@ def _refine(line: _Line, tolerance: float, max_steps: int) -> list[_Panel]:
         misses = {panel: abs(line.miss(panel)) for panel in panels}
         allowed = tolerance * abs(line.rise(_Panel(0, 1)))
         room = min((max_steps - len(line.points)) // 2, _SPLITS_A_ROUND)
-        inexact = abs(sum(map(line.miss, panels))) > allowed or sum(misses.values()) > _CANCELLING * allowed
+        unsigned = sum(miss for miss in misses.values() if miss > _ROUNDING)
+        inexact = abs(sum(map(line.miss, panels))) > allowed or unsigned > _CANCELLING * allowed
         if not inexact or room < 1:
             return panels
         worst = sorted(panels, key=misses.__getitem__, reverse=True)[:room]

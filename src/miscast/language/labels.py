@@ -51,7 +51,7 @@ class Labeller:
     ) -> None:
         self.checkpoint = checkpoint
         self.before, _, self.after = checkpoint.render([Turn("user", template)]).partition(TEXT)
-        self._labels = [checkpoint.plain(label) for label in labels]
+        self.labels = [checkpoint.plain(label) for label in labels]
         self._calibrate = calibrate
         self._limit = min(checkpoint.context, max_tokens or checkpoint.context)
         first, second = self._label("")
@@ -90,7 +90,7 @@ class Labeller:
 
     def _label(self, text: str) -> tuple[Continuation, Continuation]:
         first, second = (
-            self.checkpoint.tokens(self.before + text + self.after, each) for each in self._labels
+            self.checkpoint.tokens(self.before + text + self.after, each) for each in self.labels
         )
         # The tokens that both begin with add the same to each, and cancel.
         start = shared_length(first, second)
