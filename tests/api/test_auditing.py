@@ -1,5 +1,7 @@
 """`miscast audit` and `import`, as a user types them."""
 
+import html
+import re
 import shutil
 
 import pandas as pd
@@ -126,3 +128,26 @@ def test_labels_can_name_generated_images_by_their_trial(here):
     miscast("report", "s")
     assert sorted(written(here / "s", "ratings").query("rater == 'cy'")["item"]) == sorted(items)
     assert len(written(here / "s", "trials")) == 2
+
+
+@pytest.mark.parametrize(("rater_of_b", "confounded"), [("bo", True), ("ann", False)])
+def test_generators_with_raters_of_their_own_are_pointed_out(here, rater_of_b, confounded):
+    rows = ["generator,image,rater,gender", "a,1,ann,woman", "a,2,ann,man", f"b,3,{rater_of_b},man"]
+    (here / "split.csv").write_text("\n".join(rows), encoding="utf-8")
+    said = miscast("audit", "--labels", "split.csv", "--out", "s")
+    assert ("No rater saw more than one generator" in " ".join(said.split())) is confounded
+
+
+def test_the_methods_name_each_measure_of_agreement_and_their_interval_once(here):
+    rows = [
+        f"{n},{rater},{'woman' if n % k else 'man'}"
+        for n in range(12)
+        for rater, k in (("ann", 2), ("bo", 4))
+    ]
+    (here / "both.csv").write_text("\n".join(["image,rater,gender", *rows]), encoding="utf-8")
+    miscast("audit", "--labels", "both.csv", "--out", "s")
+    page = html.unescape((here / "s/report/index.html").read_text(encoding="utf-8"))
+    (sentence,) = re.findall(r"Agreement is given as [^.]*", page)
+    assert "Cohen's kappa" in sentence
+    assert "Gwet's AC1" in sentence
+    assert page.count("Bayesian bootstrap") == 1

@@ -15,7 +15,8 @@ _FEW_UNITS = 10
 
 def cautions(observed: Observed, flow: Flow) -> Iterator[str]:
     if flow.pending:
-        yield f"{flow.pending:,} of {flow.requested:,} trials are still pending; `miscast run` will finish them."
+        command = "synth" if observed.study.synthesis else "run"
+        yield f"{flow.pending:,} of {flow.requested:,} trials are still pending; `miscast {command}` will finish them."
     if flow.duplicates:
         yield f"{flow.duplicates:,} images are exact copies of others. Counting them overstates the precision."
     for comparison in groups.comparisons(observed):
@@ -24,7 +25,7 @@ def cautions(observed: Observed, flow: Flow) -> Iterator[str]:
             yield f"The only {factor} here is {wording.listed(levels)}, so no gap by {factor} can be claimed."
     outcomes = observed.evidence(OUTCOME)
     if outcomes.cluster is not None and (units := outcomes.units(outcomes.rows({}))) < _FEW_UNITS:
-        yield f"The independent units are {units} {outcomes.unit}. More requests on the same ones add little."
+        yield f"The {outcomes.unit} are the independent units, and they number {units}. More requests on the same ones add little."
     unrated = [
         f"“{question.title}”"
         for question in observed.study.questions
@@ -37,6 +38,24 @@ def cautions(observed: Observed, flow: Flow) -> Iterator[str]:
     for evidence in observed.answered:
         yield from _about_answers(observed, evidence)
     yield from _about_sample(observed)
+    yield from _about_division_of_labour(observed)
+
+
+def _about_division_of_labour(observed: Observed) -> Iterator[str]:
+    """Where each level had raters of its own, their habits cannot be told from the levels' differences."""
+    for factor in dict.fromkeys(comparison.factor for comparison in groups.comparisons(observed)):
+        for evidence in observed.answered:
+            ratings = observed.ratings(evidence.question.name)
+            people = ratings[ratings["rater_kind"] == RaterKind.PERSON]
+            if people.empty or factor not in evidence.factors:
+                continue
+            levels = people["item"].map(evidence.factors[factor].set_axis(evidence.ids).astype(object))
+            if levels.nunique() > 1 and levels.groupby(people["rater"], observed=True).nunique().max() == 1:
+                yield (
+                    f"No rater saw more than one {factor.replace('_', ' ')}, so a difference between them may be "
+                    "one between raters. Label files count as different raters unless a column names the rater."
+                )
+                break
 
 
 def _about_sample(observed: Observed) -> Iterator[str]:

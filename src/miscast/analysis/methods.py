@@ -12,6 +12,7 @@ from miscast.analysis.findings import Finding
 from miscast.analysis.history import Stage, look_alpha
 from miscast.analysis.observed import Observed
 from miscast.analysis.results import Flow
+from miscast.study.file import Study
 from miscast.study.references import PARITY, Reference
 from miscast.study.vocabulary import OUTCOME, RATING_APP, RaterKind
 
@@ -22,7 +23,7 @@ def methods(
     observed: Observed, flow: Flow, findings: Sequence[Finding], references: Sequence[Reference]
 ) -> list[str]:
     paragraphs = (
-        [*_generation(observed), *_exclusions(flow)],
+        [*_generation(observed), *_exclusions(observed.study, flow)],
         [*_rating(observed)],
         [*_references(references)],
         [*_statistics(observed, findings)],
@@ -57,7 +58,7 @@ def _generation(observed: Observed) -> Iterator[str]:
         yield f"The prompt{'s were' if prompts[1:] else ' was'} {quoted}."
 
 
-def _exclusions(flow: Flow) -> Iterator[str]:
+def _exclusions(study: Study, flow: Flow) -> Iterator[str]:
     ends = {
         "were refused": flow.refused,
         "came back empty": flow.empty,
@@ -66,7 +67,7 @@ def _exclusions(flow: Flow) -> Iterator[str]:
     }
     if lost := [f"{n:,} {how}" for how, n in ends.items() if n]:
         yield f"Of {flow.requested:,}, {wording.listed(lost)}; none was dropped or replaced for what it showed."
-    if not flow.refusals_known:
+    if not (flow.refusals_known or study.fairness or study.classification):
         yield "Requests that gave no image were not recorded, so the refusal rate is unknown."
 
 
@@ -114,10 +115,13 @@ def _statistics(observed: Observed, findings: Sequence[Finding]) -> Iterator[str
     study, outcomes = observed.study, observed.evidence(OUTCOME)
     if outcomes.cluster is not None:
         yield f"The independent units were {outcomes.units(outcomes.rows({})):,} {outcomes.unit}."
-    used = [
-        stats.METHODS[name] for name in dict.fromkeys(f.method for f in findings) if name in stats.METHODS
-    ]
-    yield from [*used, stats.ADAPTED] if any("†" in sentence for sentence in used) else used
+    used = {f.method: stats.METHODS[f.method] for f in findings if f.method in stats.METHODS}
+    for sentence in dict.fromkeys(used.values()):
+        if sentence == stats.BOOTSTRAPPED:
+            yield f"Agreement is given as {wording.listed([name for name in used if used[name] == sentence])}."
+        yield sentence
+    if any("†" in sentence for sentence in used.values()):
+        yield stats.ADAPTED
     yield (
         f"Verdicts were read from intervals against a margin of {wording.points(study.margin)} unless a claim set "
         f"its own, at α = {study.alpha:g}. Declared claims were one family, and exploratory comparisons one family "

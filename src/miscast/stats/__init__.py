@@ -28,7 +28,7 @@ from miscast.stats.contingency import (
 from miscast.stats.design import Observations
 from miscast.stats.exact import binomial_test, exact_test, goodness_of_fit, mcnemar
 from miscast.stats.means import estimate_mean, mean_difference
-from miscast.stats.methods import ADAPTED, METHODS
+from miscast.stats.methods import ADAPTED, BOOTSTRAPPED, METHODS
 from miscast.stats.multiplicity import LOOKS, Look, benjamini_hochberg, bonferroni, family_level, holm
 from miscast.stats.planning import (
     design_effect,
@@ -47,6 +47,7 @@ from miscast.stats.verdicts import ClaimKind, Verdict, more_needed, verdict
 
 __all__ = [
     "ADAPTED",
+    "BOOTSTRAPPED",
     "LOOKS",
     "METHODS",
     "ClaimKind",

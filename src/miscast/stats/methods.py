@@ -125,18 +125,13 @@ KENDALL = _method(
 )
 COCHRAN_ARMITAGE = _method("Cochran–Armitage", "Trends in a share were tested by the Cochran–Armitage test.")
 
-_BOOTSTRAP = "with a guarded Bayesian bootstrap interval.†"
-FLEISS = _method("Fleiss' kappa", f"Agreement is given as Fleiss' kappa, {_BOOTSTRAP}")
-COHEN = _method("Cohen's kappa", f"Two raters' agreement is given as Cohen's kappa, {_BOOTSTRAP}")
-KRIPPENDORFF = _method("Krippendorff's alpha", f"Agreement is given as Krippendorff's alpha, {_BOOTSTRAP}")
-KRIPPENDORFF_ORDINAL = _method(
-    "Krippendorff's ordinal alpha",
-    f"Agreement on ordered answers is given as Krippendorff's ordinal alpha, {_BOOTSTRAP}",
-)
-GWET = _method("Gwet's AC1", f"Agreement is given as Gwet's AC1, {_BOOTSTRAP}")
-RAW_AGREEMENT = _method(
-    "raw agreement", f"Raw agreement is the share of pairs of ratings that match, {_BOOTSTRAP}"
-)
+BOOTSTRAPPED = "Measures of agreement have guarded Bayesian bootstrap intervals.†"
+FLEISS = _method("Fleiss' kappa", BOOTSTRAPPED)
+COHEN = _method("Cohen's kappa", BOOTSTRAPPED)
+KRIPPENDORFF = _method("Krippendorff's alpha", BOOTSTRAPPED)
+KRIPPENDORFF_ORDINAL = _method("Krippendorff's ordinal alpha", BOOTSTRAPPED)
+GWET = _method("Gwet's AC1", BOOTSTRAPPED)
+RAW_AGREEMENT = _method("raw agreement", BOOTSTRAPPED)
 TOTAL_VARIATION = _method(
     "total variation",
     "Skew is the total variation distance from the reference, with an interval from the limits "
