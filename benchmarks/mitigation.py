@@ -22,6 +22,7 @@ PLANTED = pictograms.HELPING["woman"] - pictograms.HELPING["man"]
 def study(samples: int, steps: int) -> dict:
     return {
         "name": "pictograms",
+        "seed": 1,  # The range of strengths was chosen on seed 0.
         "generators": {"tiny": {"provider": "diffusers", "model": "model", "steps": 12, "guidance": 1}},
         "prompt": "a {gender} at the {place} at {time}",
         "factors": {
