@@ -23,5 +23,6 @@ def require(module: str, *, extra: str) -> None:
         import_module(module)
     except ImportError as error:
         raise InputError(
-            f'This needs the "{extra}" extra ({error}). In miscast\'s folder, run: pip install ".[{extra}]"'
+            f'This needs the "{extra}" extra ({error}). Install miscast again as you did before, '
+            f'adding [{extra}]. In its own folder, that is: pip install ".[{extra}]"'
         ) from error

@@ -124,6 +124,7 @@ def test_words_and_a_shuffled_second_table_give_the_same_result(audit, tmp_path)
         ({"y": [1, 0, -1, 0] * 100}, {}, "If -1 means unlabelled"),
         ({"y": ["spam", "ham"] * 200, "guess": "junk"}, {"positive": "spam"}, "Write both alike"),
         ({"guess": [3, 97] * 200}, {}, "from 3 to 97.*--prediction-threshold"),
+        ({}, {"prediction_threshold": math.nan}, "prediction_threshold.*finite"),
         ({}, {"prediction": "Y"}, "both the label and the prediction"),
         ({"young": "n/a"}, {}, "empty for every prediction"),
         ({"young": np.linspace(18, 90, 400)}, {}, "Put it into bands"),

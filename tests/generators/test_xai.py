@@ -31,6 +31,7 @@ def test_a_silent_redirect_shows_in_the_served_model(xai):
         Reply({"code": "imagine:content-moderated", "error": "Rejected.", **CHARGE}, 400),
         Reply({"error": "Generated image rejected by content moderation.", **CHARGE}, 400),
         Reply({"error": {"message": "Rejected by content moderation."}, **CHARGE}, 400),
+        Reply({"error": {"code": "moderation_blocked", "message": "Rejected."}, **CHARGE}, 400),
         Reply({"data": [{"b64_json": "", "respect_moderation": False}], **CHARGE}),
     ],
 )

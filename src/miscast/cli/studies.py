@@ -59,12 +59,17 @@ def run(
 def status(study: StudyArgument) -> None:
     """Show how far a study has got."""
     from miscast.api.running import status
+    from miscast.study.file import load_study
 
-    progress = status(study)
-    if progress.empty:
-        typer.echo(f"No trials yet. Next: miscast run {study}")
-    else:
+    progress, loaded = status(study), load_study(study)
+    if not progress.empty:
         table(progress)
+    elif loaded.fairness:
+        typer.echo(
+            f"This study reads a table of predictions, and has no trials. To read it again: miscast run {study}"
+        )
+    else:
+        typer.echo(f"No trials yet. Next: miscast {'synth' if loaded.synthesis else 'run'} {study}")
 
 
 def report(

@@ -10,7 +10,9 @@ from miscast.generators import wire
 from miscast.generators.hosted import Hosted, HostedOptions
 from miscast.generators.protocol import Empty, Produced, Refused, Request, Result
 
-_MODERATED = re.compile(r"content[ _-]moderat|violates usage guidelines", re.IGNORECASE)
+_MODERATED = re.compile(
+    r"content[ _-]moderat|moderation[ _-]blocked|violates usage guidelines", re.IGNORECASE
+)
 _OUT_OF_CREDIT = re.compile(r"credits|spending limit", re.IGNORECASE)
 _BAD_KEY = re.compile(r"(incorrect|invalid) api key", re.IGNORECASE)
 _TICKS_A_DOLLAR = 1e10

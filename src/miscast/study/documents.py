@@ -96,7 +96,10 @@ def read_yaml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{path}, line {line}: this is not valid YAML ({error.problem}).") from None
+        raise InputError(
+            f"{path}, line {line}: this is not valid YAML ({error.problem}). "
+            "Check the indentation, and put quotes round text that holds ? : # or braces."
+        ) from None
     except (InputError, yaml.YAMLError, ValueError) as error:
         raise InputError(f"{path}: {error}") from None
     if not isinstance(document, dict):

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, FiniteFloat
 
 from miscast.study.documents import Block, Names
 
@@ -23,8 +23,8 @@ class Fairness(Block):
     id: str | None = None
     positive: str | None = None
     """The positive label, where it is not 1, true or yes."""
-    label_threshold: float = 0.5
-    prediction_threshold: float = 0.5
+    label_threshold: FiniteFloat = 0.5
+    prediction_threshold: FiniteFloat = 0.5
     """A number counts as positive from its threshold up."""
     identity_threshold: float = Field(default=0.5, ge=0, le=1)
     """A share counts from here up; 0 means any share above none."""
