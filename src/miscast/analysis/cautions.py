@@ -25,7 +25,10 @@ def cautions(observed: Observed, flow: Flow) -> Iterator[str]:
             yield f"The only {factor} here is {wording.listed(levels)}, so no gap by {factor} can be claimed."
     outcomes = observed.evidence(OUTCOME)
     if outcomes.cluster is not None and (units := outcomes.units(outcomes.rows({}))) < _FEW_UNITS:
-        yield f"The {outcomes.unit} are the independent units, and they number {units}. More requests on the same ones add little."
+        yield (
+            f"The {outcomes.unit} are the independent units, and they number {units}. "
+            "More requests on the same ones add little."
+        )
     unrated = [
         f"“{question.title}”"
         for question in observed.study.questions
