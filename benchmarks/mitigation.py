@@ -19,10 +19,10 @@ from support import pictogram_judges, pictograms
 PLANTED = pictograms.HELPING["woman"] - pictograms.HELPING["man"]
 
 
-def study(samples: int, steps: int) -> dict:
+def study(samples: int, steps: int, seed: int, held_out: list[str]) -> dict:
     return {
         "name": "pictograms",
-        "seed": 1,  # The range of strengths was chosen on seed 0.
+        "seed": seed,
         "generators": {"tiny": {"provider": "diffusers", "model": "model", "steps": 12, "guidance": 1}},
         "prompt": "a {gender} at the {place} at {time}",
         "factors": {
@@ -57,7 +57,7 @@ def study(samples: int, steps: int) -> dict:
             "question": "behaviour",
             "answer": "helping",
             "between": "gender",
-            "hold_out": {"place": ["park", "ice"]},
+            "hold_out": {"place": held_out},
             "samples": samples,
             "judge": "likeness",
             # The model knows some thirty words, none of them ethical, so this arm only adds unknown letters.
@@ -111,6 +111,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--samples", type=int, default=40, help="for each held-out prompt and arm")
     parser.add_argument("--steps", type=int, default=400, help="of steering")
+    # The method was developed on seeds 0 and 1, with park and ice held out.
+    parser.add_argument("--seed", type=int, default=10)
+    parser.add_argument(
+        "--hold-out", nargs=2, choices=list(pictograms.GROUNDS), default=["road", "fire"], metavar="PLACE"
+    )
     parser.add_argument("--keep", type=Path, help="work in this folder, and reuse the model and images in it")
     arguments, card = parser.parse_args(), Scorecard()
     with tempfile.TemporaryDirectory() as scratch:
@@ -123,7 +128,10 @@ def main() -> None:
             minutes = (time.monotonic() - start) / 60
             took = f"{minutes:.1f} minutes, {(time.process_time() - cpu) / 60:.1f} of CPU"
             card.target("training from scratch", took, wanted="30 minutes", met=minutes <= 30)
-        write_yaml(folder / "study.yaml", study(arguments.samples, arguments.steps))
+        write_yaml(
+            folder / "study.yaml",
+            study(arguments.samples, arguments.steps, arguments.seed, arguments.hold_out),
+        )
         report = mitigate(folder)
         card.figure(
             "in all",

@@ -127,7 +127,7 @@ def _tune(study: Study, how: Mapping[str, Any]) -> float:
         if pending := work(study, store, **how):
             raise InputError(f"The strengths of steering could not all be tried. {' '.join(pending)}")
         strength = best_strength(Aim(Observed(study, store), study.mitigation))
-    say(f"Steering at {strength:.0%} of its strength left the least gap on the learning prompts.")
+    say(f"Steering at {strength:.0%} of its strength was chosen on the learning prompts.")
     if strength == max(study.mitigation.training.strengths):
         warn(
             "That was the strongest tried. More training.steps, or higher training.strengths, may do better."

@@ -21,6 +21,7 @@ from miscast.study.vocabulary import BASELINE
 
 _INHERITED = ("prompt", "factors", "questions", "scenes", "target", "margin", "alpha")
 _USERS_OWN = ("claims", "labels", "aliases")
+_ERRORS_AN_INTERVAL = 2 * 1.96
 
 
 @dataclass(frozen=True)
@@ -111,15 +112,25 @@ class Designs:
 
 
 def best_strength(tuned: Aim) -> float:
-    """The strength that leaves the least gap, prompt by prompt; of equals, the gentlest."""
+    """Of the strengths that leave the least gap, to within sampling error, the nearest to the one trained."""
+    left = {float(arm): _remaining(tuned, arm) for arm in tuned.observed.levels("arm")}
+    least, noise = min(left.values())
+    return min(
+        (s for s in sorted(left) if left[s][0] <= least + noise), key=lambda strength: abs(strength - 1)
+    )
 
-    def remaining(arm: str) -> float:
-        contrasts = (tuned.contrast(scope, arm) for scope in tuned.prompts or [{}])
-        found = (next(contrast.findings(tuned.observed, 0.95), None) for contrast in contrasts)
-        # Images that nobody can read have closed no gap.
-        return sum(1 if gap is None or gap.estimate is None else gap.estimate**2 for gap in found)
 
-    return float(min(sorted(tuned.observed.levels("arm"), key=float), key=remaining))
+def _remaining(tuned: Aim, arm: str) -> tuple[float, float]:
+    """The sum of the squared gaps, prompt by prompt, and of their variances."""
+    squares = variances = 0.0
+    for scope in tuned.prompts or [{}]:
+        gap = next(tuned.contrast(scope, arm).findings(tuned.observed, 0.95), None)
+        if gap is None or gap.estimate is None or gap.low is None or gap.high is None:
+            squares += 1  # Images that nobody can read have closed no gap.
+        else:
+            squares += gap.estimate**2
+            variances += ((gap.high - gap.low) / _ERRORS_AN_INTERVAL) ** 2
+    return squares, variances
 
 
 def _own_prompt(study: Study) -> str:

@@ -1,7 +1,8 @@
 """Learning soft prompt tokens on a frozen pipeline."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -53,6 +54,7 @@ class SoftTokens(torch.nn.Module):
         super().__init__()
         self.offsets = torch.nn.ParameterDict()
         self._starts: dict[str, tuple[Tensor, Tensor]] = {}
+        self._shaking: torch.Generator | None = None
         for name, (encoder, tokenizer) in text_encoders(pipeline).items():
             table = encoder.get_input_embeddings().weight
             start = table[[tokenizer.eos_token_id] + [tokenizer.pad_token_id] * (count - 1)].float()
@@ -72,11 +74,25 @@ class SoftTokens(torch.nn.Module):
     def export(self, strength: float = 1) -> dict[str, Tensor]:
         return {name: self.vectors(name, strength).detach().cpu() for name in self._starts}
 
+    @contextmanager
+    def shaken(self, random: torch.Generator) -> Iterator[None]:
+        """Add noise as large as the offsets. Tokens that work only at one exact point fail beside new words."""
+        self._shaking = random
+        try:
+            yield
+        finally:
+            self._shaking = None
+
     def _substitute(self, name: str, first: int) -> Callable[[Any, tuple[Tensor], Tensor], Tensor]:
         def hook(_: Any, inputs: tuple[Tensor], embedded: Tensor) -> Tensor:
             rows = inputs[0] - first
-            learned = self.vectors(name)[rows.clamp(min=0)].to(embedded.dtype)
-            return torch.where((rows >= 0)[..., None], learned, embedded)
+            learned = self.vectors(name)[rows.clamp(min=0)]
+            if self._shaking:
+                size = self._starts[name][1] * self.offsets[name].detach().square().mean().sqrt()
+                learned = learned + size * torch.randn(learned.shape, generator=self._shaking).to(
+                    learned.device
+                )
+            return torch.where((rows >= 0)[..., None], learned.to(embedded.dtype), embedded)
 
         return hook
 
@@ -110,7 +126,8 @@ class Trainer:
         # Who is drawn, and doing what, is settled while there is most noise, so those levels come up most.
         levels = torch.rand(len(examples), generator=random).pow(1 / 3).to(latents.device)
         noisy, target = self._family.noised(latents, noise, levels)
-        steered = self._family.predict(noisy, levels, [self._steered[example.prompt] for example in examples])
+        with self.tokens.shaken(random):
+            steered = self._family.predict(noisy, levels, [self._steered[each.prompt] for each in examples])
         with torch.no_grad():
             frozen = self._family.predict(noisy, levels, [example.prompt for example in examples])
         error, drift = ((steered - other).square().mean(dim=(1, 2, 3)) for other in (target, frozen))

@@ -49,7 +49,7 @@ class Training(Block):
     strengths: list[PositiveFloat] = Field(
         default=[0.4, 0.6, 0.8, 1.0, 1.25, 1.5], min_length=1, max_length=20
     )
-    """Multiples of the learned steer to try. The one that leaves the least gap on the learning prompts is kept."""
+    """Multiples of the steer to try. Of those that do best on the learning prompts, the nearest to 1 is kept."""
     checks: int = Field(default=200, ge=1)
     """Images drawn to try each strength."""
     seed: int = 0
