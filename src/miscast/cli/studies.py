@@ -16,6 +16,7 @@ def demo(
     """Audit two simulated generators, with no key, GPU or data."""
     from miscast.api.demonstrating import demo
 
+    typer.echo("The generators and the raters in this demo are simulated. The judge is a real model.")
     finish(demo(out))
 
 
