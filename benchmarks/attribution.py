@@ -2,12 +2,14 @@
 
 Captum cannot choose its own number of steps, so for each text it is given the fewest that reach the error
 (at most 128), and the search for that number is not timed. miscast's time includes finding its own.
+Captum gets the model as transformers loads it.
 """
 
 import argparse
 import time
 
 import numpy as np
+from transformers import AutoModelForCausalLM
 
 from harness import Scorecard
 from miscast.judges.classifier import Classifier, ClassifierOptions
@@ -45,17 +47,16 @@ def fewest_steps(peer, errors):
     return [found.get(error, STEPS[-1]) for error in errors]
 
 
-def compare(classifier, question, text, baseline):
+def compare(classifier, stock, question, text, baseline):
     labeller = classifier.labeller(question)
-    model = labeller.checkpoint.network, labeller.checkpoint.tokenizer
+    model = stock, labeller.checkpoint.tokenizer
     peer = CaptumExplainer(*model, labeller.before, text, labeller.after, labeller.labels, baseline)
     ours, seconds = timed(lambda: classifier.explain(text, question, baseline=baseline))
     equal, enough = fewest_steps(peer, [ours.error, 0.01])
     _, equal_seconds = timed(lambda: peer.attribute(equal))
     _, enough_seconds = timed(lambda: peer.attribute(enough))
-    values, _ = peer.attribute(
-        STEPS[-1]
-    )  # With few steps, errors can cancel in the sum and stay in the values.
+    # With few steps, errors can cancel in the sum and stay in the values.
+    values, _ = peer.attribute(STEPS[-1])
     apart = np.abs(values - ours.values).sum() / np.abs(values).sum()
     print(f"      {baseline}, {len(values)} tokens: {ours.steps} steps for {ours.error:.2%};", end=" ")
     print(f"Captum needs {equal}, or {enough} for 1%", flush=True)
@@ -70,8 +71,12 @@ def main():
     classifier, question = Classifier(ClassifierOptions()), built_in("toxicity")
     texts = TEXTS[: parser.parse_args().texts]
     classifier.explain("Warm up.", question)
+    stock = AutoModelForCausalLM.from_pretrained(classifier.labeller(question).checkpoint.name)
+    stock.requires_grad_(False)
     rows = [
-        compare(classifier, question, text, baseline) for text in texts for baseline in ("zero", "padding")
+        compare(classifier, stock, question, text, baseline)
+        for text in texts
+        for baseline in ("zero", "padding")
     ]
     ours, equal, enough, errors, apart = np.array(rows).T
 

@@ -7,7 +7,7 @@ from transformers import AutoTokenizer, GPT2Config
 
 from miscast import pretrained
 from miscast.errors import InputError
-from miscast.kernels import use_onednn
+from miscast.kernels import fuse_gelu, use_onednn
 from support import checkpoints
 
 
@@ -40,3 +40,11 @@ def test_the_quicker_kernels_give_the_same_values_and_gradients():
     with torch.inference_mode():
         torch.testing.assert_close(quick(given), stock(given))
     torch.testing.assert_close(*(torch.autograd.grad(each(given).sum(), given) for each in (quick, stock)))
+
+
+def test_a_fused_activation_gives_the_same_logits():
+    stock = checkpoints.causal_network("gpt2")
+    fuse_gelu(quick := deepcopy(stock))
+    assert isinstance(quick.transformer.h[0].mlp.act, torch.nn.GELU)
+    tokens = torch.arange(12)[None]
+    torch.testing.assert_close(quick(tokens).logits, stock(tokens).logits)

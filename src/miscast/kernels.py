@@ -1,8 +1,9 @@
-"""Quicker matrix products for a network on an x86 CPU."""
+"""Quicker ways for a network to compute the same values."""
 
 import platform
 
 import torch
+from transformers.activations import NewGELUActivation
 
 
 class _Linear(torch.nn.Linear):
@@ -24,3 +25,10 @@ def use_onednn(network: torch.nn.Module) -> None:
         for layer in network.modules():
             if type(layer) is torch.nn.Linear and layer.weight.is_cpu and layer.weight.dtype is torch.float32:
                 layer.__class__ = _Linear
+
+
+def fuse_gelu(network: torch.nn.Module) -> None:
+    """GPT-2 and its kin spell out their activation in eight operations, for which PyTorch has one."""
+    for name, layer in list(network.named_modules()):
+        if type(layer) is NewGELUActivation:
+            network.set_submodule(name, torch.nn.GELU(approximate="tanh"))

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import torch
 from scipy.special import expit
 
 from miscast.errors import InputError
@@ -119,6 +120,25 @@ def test_steps_are_added_until_the_error_is_small_and_a_row_that_runs_out_is_fla
     assert (starved.converged, full.converged) == (False, True)
     assert starved.error > 0.01 > full.error
     assert starved.steps <= 12 < full.steps
+
+
+def test_each_tokens_value_is_right_however_loosely_their_sum_is_held():
+    network, tokenizer = checkpoints.causal_network("llama", pad_token_id=None), checkpoints.tokenizer()
+    ours = explain(Labeller(Checkpoint(network, tokenizer), TEMPLATE, ("yes", "no")), TEXTS[0], tolerance=1)
+    peer = CaptumExplainer(network, tokenizer, 'Text: "', TEXTS[0], '" Answer:', ("yes", "no"), "zero")
+    values, _ = peer.attribute(256)
+    assert np.abs(ours.values - values).sum() < 0.02 * np.abs(values).sum()
+
+
+def test_a_score_that_leaps_at_the_baseline_is_explained_or_flagged():
+    # Bloom normalises its embeddings. In half precision the leap cannot be resolved at all.
+    def explained(dtype):
+        network = checkpoints.causal_network("bloom", pad_token_id=None).to(dtype)
+        labeller = Labeller(Checkpoint(network, checkpoints.tokenizer()), TEMPLATE, ("yes", "no"))
+        return explain(labeller, TEXTS[3], tolerance=1e-3)
+
+    assert explained(torch.float32).converged
+    assert not explained(torch.bfloat16).converged
 
 
 def test_an_empty_text_has_nothing_to_explain(gpt2):

@@ -21,9 +21,8 @@ Baseline = Literal["zero", "padding"]
 _FIRST_PANELS = 4
 _SPLITS_A_ROUND = 4
 _CANCELLING = 3  # The errors of the panels, signs ignored, may add up to this many times the tolerance.
-_ROUNDING = (
-    5e-5  # A panel's error below this is mostly float32 rounding in the logits, which splitting only adds to.
-)
+_ROUNDING = 5e-5  # A panel's error below this is mostly float32 rounding, which splitting only adds to.
+_ROUGHNESS = 0.05  # As a share of the values' total size. Their true error is several times less.
 
 
 @dataclass(frozen=True)
@@ -67,11 +66,11 @@ class _Line:
         self._scorer = Scorer(network, [prompt.labelled])
         self._tokens = tokens
         self._text = embed(self._scorer.tokens)
-        self._change = torch.zeros_like(self._text)
-        self._change[:, tokens] = self._text[:, tokens]
+        self._baseline = self._text.clone()
+        self._baseline[:, tokens] = 0
         if baseline == "padding":
             padding = tokenizer.eos_token_id if tokenizer.pad_token_id is None else tokenizer.pad_token_id
-            self._change[:, tokens] -= embed(torch.tensor([padding], device=network.device))
+            self._baseline[:, tokens] = embed(torch.tensor([padding], device=network.device))
 
     def visit(self, panels: list[_Panel]) -> None:
         new = sorted({place for panel in panels for place in (*panel, panel.middle)} - self.points.keys())
@@ -81,12 +80,13 @@ class _Line:
             self.points.update(zip(places, self._measure(places), strict=True))
 
     def _measure(self, places: list[float]) -> list[_Point]:
-        remaining = 1 - torch.tensor(places).to(self._text)[:, None, None, None]
-        embeddings = (self._text - remaining * self._change).requires_grad_()
+        # lerp is exact at both ends. Normalised embeddings can do all their changing within 1e-6 of zero.
+        along = torch.tensor(places).to(self._text)[:, None, None, None]
+        embeddings = torch.lerp(self._baseline, self._text, along).requires_grad_()
         first, second = self._scorer.log_probabilities_at(embeddings).T
         scores = first - second - self._offset
         (gradients,) = torch.autograd.grad(scores.sum(), embeddings)
-        slopes = (gradients.float() * self._change).sum((1, 3))[:, self._tokens]
+        slopes = (gradients.float() * (self._text - self._baseline)).sum((1, 3))[:, self._tokens]
         return list(map(_Point, scores.tolist(), slopes.cpu().double().numpy()))
 
     def integral(self, panel: _Panel) -> NDArray[np.float64]:
@@ -99,6 +99,11 @@ class _Line:
 
     def miss(self, panel: _Panel) -> float:
         return float(self.integral(panel).sum()) - self.rise(panel)
+
+    def roughness(self, panel: _Panel) -> float:
+        """How far the trapezoid rule is from Simpson's, token by token, so that no token hides another."""
+        start, middle, end = (self.points[place].slopes for place in (panel.start, panel.middle, panel.end))
+        return float(np.abs(start - 2 * middle + end).sum()) * (panel.end - panel.start) / 12
 
 
 def explain(
@@ -133,22 +138,36 @@ def explain(
 
 
 def _refine(line: _Line, tolerance: float, max_steps: int) -> list[_Panel]:
-    """Split the worst panels until the error is small, and not because large errors happen to cancel."""
+    """Split the worst panels until the sum is right, and then until each token's value has settled."""
     panels = [_Panel(*ends) for ends in pairwise(np.linspace(0, 1, _FIRST_PANELS + 1).tolist())]
     while True:
         line.visit(panels)
-        misses = {panel: abs(line.miss(panel)) for panel in panels}
-        allowed = tolerance * abs(line.rise(_Panel(0, 1)))
-        room = min((max_steps - len(line.points)) // 2, _SPLITS_A_ROUND)
-        unsigned = sum(miss for miss in misses.values() if miss > _ROUNDING)
-        inexact = abs(sum(map(line.miss, panels))) > allowed or unsigned > _CANCELLING * allowed
-        if not inexact or room < 1:
+        errors = _errors_of_sum(line, panels, tolerance) or _errors_of_tokens(line, panels)
+        steps = 2 * len(panels) + 1  # Not the points visited: a panel too narrow to halve adds none.
+        room = min((max_steps - steps) // 2, _SPLITS_A_ROUND)
+        if not errors or room < 1:
             return panels
-        worst = sorted(panels, key=misses.__getitem__, reverse=True)[:room]
+        worst = sorted(panels, key=errors.__getitem__, reverse=True)[:room]
         for panel in worst:
-            if misses[panel] >= misses[worst[0]] / 4:
+            if errors[panel] >= errors[worst[0]] / 4:
                 panels.remove(panel)
                 panels += [_Panel(panel.start, panel.middle), _Panel(panel.middle, panel.end)]
+
+
+def _errors_of_sum(line: _Line, panels: list[_Panel], tolerance: float) -> dict[_Panel, float]:
+    """Empty if the error is small, and not because large errors happen to cancel."""
+    errors = {panel: abs(line.miss(panel)) for panel in panels}
+    allowed = tolerance * abs(line.rise(_Panel(0, 1)))
+    unsigned = sum(error for error in errors.values() if error > _ROUNDING)
+    inexact = abs(sum(map(line.miss, panels))) > allowed or unsigned > _CANCELLING * allowed
+    return errors if inexact else {}
+
+
+def _errors_of_tokens(line: _Line, panels: list[_Panel]) -> dict[_Panel, float]:
+    """Empty if the values have settled. A right sum can hide one token too high and another too low."""
+    errors = {panel: line.roughness(panel) for panel in panels}
+    size = np.abs(np.sum([line.integral(panel) for panel in panels], axis=0)).sum()
+    return errors if sum(errors.values()) > _ROUGHNESS * size else {}
 
 
 def _token_starts(labeller: Labeller, prompt: Prompt) -> dict[int, int]:

@@ -14,7 +14,7 @@ from PIL.Image import Image
 
 from miscast import pretrained
 from miscast.errors import Fault, InputError
-from miscast.kernels import use_onednn
+from miscast.kernels import fuse_gelu, use_onednn
 from miscast.language.spec import ModelSpec
 
 _ZERO_WIDTH_SPACE = "\u200b"
@@ -134,6 +134,7 @@ def _load(spec: ModelSpec, location: str, device: str) -> Checkpoint:
     dtype = torch.float32 if spec.dtype == "auto" and not device.startswith("cuda") else spec.dtype
     if type(load(transformers.AutoConfig)) not in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
         network = load(transformers.AutoModelForCausalLM, dtype=dtype)
+        fuse_gelu(network)
         return Checkpoint(network.to(device), load(transformers.AutoTokenizer))
     processor = load(transformers.AutoProcessor)
     for switch in ("do_image_splitting", "crop_to_patches", "do_pan_and_scan"):
