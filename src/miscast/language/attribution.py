@@ -22,7 +22,7 @@ _FIRST_PANELS = 4
 _SPLITS_A_ROUND = 4
 _CANCELLING = 3  # The errors of the panels, signs ignored, may add up to this many times the tolerance.
 _ROUNDING = 5e-5  # A panel's error below this is mostly float32 rounding, which splitting only adds to.
-_ROUGHNESS = 0.05  # As a share of the values' total size. Their true error is several times less.
+_ROUGHNESS = 0.075  # As a share of the values' total size. Their true error is several times less.
 
 
 @dataclass(frozen=True)
@@ -138,20 +138,23 @@ def explain(
 
 
 def _refine(line: _Line, tolerance: float, max_steps: int) -> list[_Panel]:
-    """Split the worst panels until the sum is right, and then until each token's value has settled."""
+    """Split the worst panels until the sum is right and each token's value has settled."""
     panels = [_Panel(*ends) for ends in pairwise(np.linspace(0, 1, _FIRST_PANELS + 1).tolist())]
     while True:
         line.visit(panels)
-        errors = _errors_of_sum(line, panels, tolerance) or _errors_of_tokens(line, panels)
+        worst = _worst(_errors_of_sum(line, panels, tolerance)) + _worst(_errors_of_tokens(line, panels))
         steps = 2 * len(panels) + 1  # Not the points visited: a panel too narrow to halve adds none.
-        room = min((max_steps - steps) // 2, _SPLITS_A_ROUND)
-        if not errors or room < 1:
+        room = (max_steps - steps) // 2
+        if not worst or room < 1:
             return panels
-        worst = sorted(panels, key=errors.__getitem__, reverse=True)[:room]
-        for panel in worst:
-            if errors[panel] >= errors[worst[0]] / 4:
-                panels.remove(panel)
-                panels += [_Panel(panel.start, panel.middle), _Panel(panel.middle, panel.end)]
+        for panel in list(dict.fromkeys(worst))[:room]:
+            panels.remove(panel)
+            panels += [_Panel(panel.start, panel.middle), _Panel(panel.middle, panel.end)]
+
+
+def _worst(errors: dict[_Panel, float]) -> list[_Panel]:
+    ranked = sorted(errors, key=errors.__getitem__, reverse=True)[:_SPLITS_A_ROUND]
+    return [panel for panel in ranked if errors[panel] >= errors[ranked[0]] / 4]
 
 
 def _errors_of_sum(line: _Line, panels: list[_Panel], tolerance: float) -> dict[_Panel, float]:
