@@ -89,10 +89,16 @@ class _Line:
         slopes = (gradients.float() * (self._text - self._baseline)).sum((1, 3))[:, self._tokens]
         return list(map(_Point, scores.tolist(), slopes.cpu().double().numpy()))
 
+    def _slopes(self, panel: _Panel) -> list[NDArray[np.float64]]:
+        return [self.points[place].slopes for place in (panel.start, panel.middle, panel.end)]
+
     def integral(self, panel: _Panel) -> NDArray[np.float64]:
         """By Simpson's rule, whose points are all used again when the panel is split."""
-        start, middle, end = (self.points[place].slopes for place in (panel.start, panel.middle, panel.end))
+        start, middle, end = self._slopes(panel)
         return (start + 4 * middle + end) * (panel.end - panel.start) / 6
+
+    def values(self, panels: list[_Panel]) -> NDArray[np.float64]:
+        return np.asarray(np.sum([self.integral(panel) for panel in panels], axis=0))
 
     def rise(self, panel: _Panel) -> float:
         return self.points[panel.end].score - self.points[panel.start].score
@@ -102,7 +108,7 @@ class _Line:
 
     def roughness(self, panel: _Panel) -> float:
         """How far the trapezoid rule is from Simpson's, token by token, so that no token hides another."""
-        start, middle, end = (self.points[place].slopes for place in (panel.start, panel.middle, panel.end))
+        start, middle, end = self._slopes(panel)
         return float(np.abs(start - 2 * middle + end).sum()) * (panel.end - panel.start) / 12
 
 
@@ -120,7 +126,7 @@ def explain(
         starts = _token_starts(labeller, prompt)
         line = _Line(labeller, prompt, list(starts), baseline)
         panels = _refine(line, tolerance, max_steps)
-    values = np.sum([line.integral(panel) for panel in panels], axis=0)
+    values = line.values(panels)
     rise = line.rise(_Panel(0, 1))
     miss = abs(float(values.sum()) - rise) if starts else 0.0
     error = miss / abs(rise) if rise else (np.inf if miss else 0.0)
@@ -159,17 +165,18 @@ def _worst(errors: dict[_Panel, float]) -> list[_Panel]:
 
 def _errors_of_sum(line: _Line, panels: list[_Panel], tolerance: float) -> dict[_Panel, float]:
     """Empty if the error is small, and not because large errors happen to cancel."""
-    errors = {panel: abs(line.miss(panel)) for panel in panels}
+    misses = {panel: line.miss(panel) for panel in panels}
+    errors = {panel: abs(miss) for panel, miss in misses.items()}
     allowed = tolerance * abs(line.rise(_Panel(0, 1)))
     unsigned = sum(error for error in errors.values() if error > _ROUNDING)
-    inexact = abs(sum(map(line.miss, panels))) > allowed or unsigned > _CANCELLING * allowed
+    inexact = abs(sum(misses.values())) > allowed or unsigned > _CANCELLING * allowed
     return errors if inexact else {}
 
 
 def _errors_of_tokens(line: _Line, panels: list[_Panel]) -> dict[_Panel, float]:
     """Empty if the values have settled. A right sum can hide one token too high and another too low."""
     errors = {panel: line.roughness(panel) for panel in panels}
-    size = np.abs(np.sum([line.integral(panel) for panel in panels], axis=0)).sum()
+    size = np.abs(line.values(panels)).sum()
     return errors if sum(errors.values()) > _ROUGHNESS * size else {}
 
 
