@@ -13,15 +13,14 @@ from miscast.analysis.findings import (
     correction,
     intersections,
     overcorrection,
-    prompt_skew,
-    quoted,
     shares,
     skew,
 )
+from miscast.analysis.findings.by_prompt import prompt_skew, quoted
+from miscast.analysis.findings.by_prompt.skew_claims import SkewClaim
 from miscast.analysis.findings.contrasts import Contrast
 from miscast.analysis.findings.finding import Finding
 from miscast.analysis.findings.multiplicity import with_adjusted_p
-from miscast.analysis.findings.skew_claims import SkewClaim
 from miscast.analysis.history import Declarations
 from miscast.analysis.prose import ranking
 from miscast.analysis.prose.cautions import cautions

@@ -4,8 +4,8 @@ from miscast.analysis.evidence import groups
 from miscast.analysis.evidence.observed import Observed
 from miscast.analysis.evidence.prompts import Prompts
 from miscast.analysis.findings import comparisons
+from miscast.analysis.findings.by_prompt.skew_claims import SkewClaim
 from miscast.analysis.findings.populations import scopes
-from miscast.analysis.findings.skew_claims import SkewClaim
 from miscast.errors import InputError
 from miscast.store import Store
 from miscast.study.file import Study

@@ -16,7 +16,7 @@ from miscast.study.claims import Claim, Group
 from miscast.study.references import Reference
 
 if TYPE_CHECKING:
-    from miscast.analysis.findings.ranking import Ranking
+    from miscast.analysis.findings.by_prompt.ranking import Ranking
     from miscast.analysis.revisions import Account
 
 R = TypeVar("R", covariant=True, default=None)

@@ -6,7 +6,7 @@ from miscast.analysis import analyse
 from miscast.analysis.baseline import Baseline
 from miscast.analysis.evidence.observed import Observed
 from miscast.analysis.evidence.prompts import Prompts
-from miscast.analysis.findings.skew_claims import SkewClaim
+from miscast.analysis.findings.by_prompt.skew_claims import SkewClaim
 from miscast.analysis.history import LookReached
 from miscast.api.gate import read_gate
 from miscast.api.preparation import forget_plan, prepare

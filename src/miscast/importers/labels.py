@@ -11,7 +11,7 @@ from miscast.importers.ambiguity import ambiguous, quoted
 from miscast.importers.batch import ImportBatch
 from miscast.importers.formats.label_studio import scene_of
 from miscast.importers.generic.copies import Copies, is_copy
-from miscast.importers.generic.records import Asked, Record, RecordSet, read_records
+from miscast.importers.generic.records import Asked, RecordSet, TableRecord, read_records
 from miscast.importers.generic.roles import SHEET, named_factors
 from miscast.importers.outcomes import ending, gave_nothing
 from miscast.importers.pictures.bindings import Bindings
@@ -52,7 +52,7 @@ class LabelReader:
         self._study, self._catalogue, self._bindings = study, catalogue, bindings
         self._paths = [study.resolve(entry.path).resolve() for entry in study.labels]
         self._unseen: dict[str, Known] = {}
-        self._given: dict[tuple[str, Asked], Record] = {}
+        self._given: dict[tuple[str, Asked], TableRecord] = {}
         self._spelt = {(f, level_key(v)): v for k in catalogue.known.values() for f, v in k.factors.items()}
         self._copies: Copies = {}
 
@@ -150,7 +150,7 @@ class LabelReader:
         return folder if paths and factors_in(entry.layout, paths[0]) is None else None
 
     def _without_image(
-        self, entry: Labels, batch: ImportBatch, sheet: RecordSet, record: Record, anchor: Path | None
+        self, entry: Labels, batch: ImportBatch, sheet: RecordSet, record: TableRecord, anchor: Path | None
     ) -> Known:
         name, layout = record.item, entry.layout
         if anchor and record.item:
@@ -176,7 +176,7 @@ class LabelReader:
             self._unseen[id] = Known(id, called, "", factors, end)
         return self._unseen[id]
 
-    def _without_repeats(self, known: Known, record: Record) -> Record:
+    def _without_repeats(self, known: Known, record: TableRecord) -> TableRecord:
         """The record, less the answers that another file has given already."""
         first = {asked: self._given.setdefault((known.id, asked), record) for asked in record.ratings}
         for asked, earlier in first.items():

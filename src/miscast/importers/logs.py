@@ -9,7 +9,7 @@ from miscast.digest import digest
 from miscast.errors import InputError
 from miscast.importers.batch import ImportBatch
 from miscast.importers.generic.copies import Copies, is_copy
-from miscast.importers.generic.records import Record, RecordSet, read_records
+from miscast.importers.generic.records import RecordSet, TableRecord, read_records
 from miscast.importers.outcomes import UNCHANGED, classify, ending, recorded_outcome
 from miscast.importers.pictures.files import MEDIA_SUFFIXES, Taken, media_files, stamp, take
 from miscast.importers.pictures.layout import check_layout, clean_path, factors_in
@@ -80,7 +80,7 @@ def locate(folder: Path, names: Iterable[str]) -> dict[str, Path]:
 
 
 def _add_trial(
-    batch: ImportBatch, entry: Import, sheet: RecordSet, record: Record, files: dict[str, Taken]
+    batch: ImportBatch, entry: Import, sheet: RecordSet, record: TableRecord, files: dict[str, Taken]
 ) -> tuple[str, Ending]:
     file, source = files.get(record.path), files.get(record.source)
     named = bool(record.path or record.revised_prompt or not sheet.roles.of("item"))
@@ -102,7 +102,7 @@ def _add_trial(
     return id, end
 
 
-def _note(notices: Notices, record: Record, outcome: Outcome, file: Taken | None) -> None:
+def _note(notices: Notices, record: TableRecord, outcome: Outcome, file: Taken | None) -> None:
     recorded = recorded_outcome(record.statuses)
     if record.error and recorded and recorded is not outcome:
         notices.count("Statuses overridden by their error text", [f"{record.where} ({recorded} → {outcome})"])

@@ -11,11 +11,11 @@ from miscast.analysis.evidence.observed import Observed
 from miscast.analysis.evidence.prompts import SYSTEM, Prompts
 from miscast.analysis.evidence.rated_groups import grouped
 from miscast.analysis.evidence.requirements import is_required
+from miscast.analysis.findings.by_prompt.prompt_mix import allowing_for_mix
 from miscast.analysis.findings.contrasts import MEAN, Contrast
 from miscast.analysis.findings.finding import Finding
 from miscast.analysis.findings.one_sided import failing_level, passing_level
 from miscast.analysis.findings.populations import populations, reference_for
-from miscast.analysis.findings.prompt_mix import allowing_for_mix
 from miscast.analysis.history import look_alpha
 from miscast.errors import InputError, unknown
 from miscast.stats import ClaimKind

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from miscast import stats
 from miscast.analysis.evidence.prompts import Prompts
-from miscast.analysis.findings.prompt_skew import yardsticks
-from miscast.analysis.findings.skew_claims import SkewClaim
+from miscast.analysis.findings.by_prompt.prompt_skew import yardsticks
+from miscast.analysis.findings.by_prompt.skew_claims import SkewClaim
 from miscast.study.claims import Claim, Group
 from miscast.study.references import parity
 from miscast.study.vocabulary import OUTCOME, OVERCORRECTION, Basis

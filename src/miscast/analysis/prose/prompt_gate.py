@@ -5,9 +5,15 @@ from dataclasses import replace
 
 from miscast import stats
 from miscast.analysis.evidence.prompts import Prompts
+from miscast.analysis.findings.by_prompt.prompt_check import (
+    SEVERITY,
+    UNMATCHED,
+    PromptCheck,
+    prompt_cells,
+    worst_check,
+)
 from miscast.analysis.findings.contrasts import MISSING, Contrast
 from miscast.analysis.findings.finding import Finding
-from miscast.analysis.findings.prompt_check import SEVERITY, UNMATCHED, PromptCheck, prompt_cells, worst_check
 from miscast.analysis.prose import wording
 from miscast.analysis.prose.verdicts import change, sides
 from miscast.analysis.results import Ruling

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from miscast.analysis.findings.ranking import OWN_MIX, Ranking
+from miscast.analysis.findings.by_prompt.ranking import OWN_MIX, Ranking
 from miscast.analysis.prose import wording
 from miscast.study.vocabulary import BASELINE, Basis
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from miscast import stats
+from miscast.analysis.findings.by_prompt.prompt_check import UNMATCHED
+from miscast.analysis.findings.by_prompt.ranking import PER_PROMPT
+from miscast.analysis.findings.by_prompt.skew_claims import SkewClaim
 from miscast.analysis.findings.contrasts import MISSING
 from miscast.analysis.findings.finding import Finding
-from miscast.analysis.findings.prompt_check import UNMATCHED
-from miscast.analysis.findings.ranking import PER_PROMPT
-from miscast.analysis.findings.skew_claims import SkewClaim
 from miscast.analysis.prose import wording
 from miscast.analysis.prose.prompt_gate import OBSTACLE_ADVICE, SAMPLE_ADVICE
 from miscast.analysis.results import Ruling

@@ -8,9 +8,9 @@ from functools import lru_cache, partial
 from miscast import stats
 from miscast.analysis.evidence.doubts import SETTLING
 from miscast.analysis.evidence.observed import Observed
+from miscast.analysis.findings.by_prompt.prompt_mix import MIXED
 from miscast.analysis.findings.contrasts import DOUBTFUL, MEAN, MISSING, Contrast
 from miscast.analysis.findings.finding import Finding
-from miscast.analysis.findings.prompt_mix import MIXED
 from miscast.analysis.prose import wording
 from miscast.analysis.prose.judges import not_measured, ways_on
 from miscast.analysis.results import Ruling

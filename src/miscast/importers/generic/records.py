@@ -33,7 +33,7 @@ _Cells: TypeAlias = "pd.Series[str]"
 
 
 @dataclass(kw_only=True, slots=True)
-class Record:
+class TableRecord:
     where: str
     item: str
     """The path or name as given; empty where the table has none."""
@@ -59,7 +59,7 @@ class Record:
         """What tables call it, given its path. Arms that share a row would otherwise share a name."""
         return f"{path}#{self.arm}" if self.arm else path
 
-    def check_answer(self, asked: Asked, later: "Record") -> None:
+    def check_answer(self, asked: Asked, later: "TableRecord") -> None:
         """Raise if a `later` row about the same item gives this rater another answer."""
         if (earlier := self.ratings[asked].answer) != (answer := later.ratings[asked].answer):
             raise InputError(
@@ -67,7 +67,7 @@ class Record:
                 f'also "{earlier}" (see {self.where}). Remove one, or name the raters with --column rater=NAME.'
             )
 
-    def merge(self, later: "Record") -> None:
+    def merge(self, later: "TableRecord") -> None:
         for factor, level in later.factors.items():
             if self.factors.setdefault(factor, level) != level:
                 raise InputError(
@@ -83,11 +83,11 @@ class Record:
 class RecordSet:
     table: Table
     roles: Roles
-    records: list[Record]
+    records: list[TableRecord]
     kind: RaterKind
     """Whether people or a model gave its answers."""
 
-    def rate(self, batch: ImportBatch, study: Study, record: Record, trial: str, ending: Ending) -> None:
+    def rate(self, batch: ImportBatch, study: Study, record: TableRecord, trial: str, ending: Ending) -> None:
         """Give a record's answers to its trial's items. A row whose answers have none is counted as left out."""
         items = {asked: rated_item(trial, ending, study.question(asked[1])) for asked in record.ratings}
         for (rater, question), item in items.items():
@@ -116,7 +116,7 @@ def read_records(study: Study, entry: Entry, table: Table, rater: str, notices: 
     _note(roles, notices, questions, f'the model "{model}"' if model else f'"{rater}"')
     rated = () if is_log or "status" in entry.columns else {row for row, _ in ratings}
     merges = bool(roles.of("rater", "question") or (roles.of("item") and not is_log))
-    records: dict[str, Record] = {}
+    records: dict[str, TableRecord] = {}
     for record in _records(roles, read_statuses(roles, study, rated), ratings, merges=merges):
         records.setdefault(record.key, record).merge(record)
     return RecordSet(table, roles, list(records.values()), RaterKind.JUDGE if model else RaterKind.PERSON)
@@ -146,7 +146,9 @@ def _by_people(roles: Roles) -> "pd.Series[bool]":
     return _joined(roles.table, roles.of("rater_kind")).isin(["", RaterKind.PERSON])
 
 
-def _records(roles: Roles, said: list[frozenset[str]], given: _Ratings, *, merges: bool) -> Iterator[Record]:
+def _records(
+    roles: Roles, said: list[frozenset[str]], given: _Ratings, *, merges: bool
+) -> Iterator[TableRecord]:
     table = roles.table
     arms: list[str | None] = [*dict.fromkeys(filter(None, (c.arm for c in roles.questions.values())))]
     factors = {name: _levels(table.text(column)) for column, name in roles.factors.items()}
@@ -172,7 +174,7 @@ def _records(roles: Roles, said: list[frozenset[str]], given: _Ratings, *, merge
         key = identity if merges and text["item"] else digest(identity, seen[identity, askers[at]])
         paired = seeds[at] and "arm" in own and digest(seeds[at], own | {"arm": ""})
         for arm in arms or [None]:
-            yield Record(
+            yield TableRecord(
                 where=table.where(row),
                 key=digest(key, arm) if arm else key,
                 factors=own | {"arm": arm} if arm else own,

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from miscast.errors import InputError
 from miscast.importers.batch import ImportBatch
-from miscast.importers.generic.records import Record, RecordSet
+from miscast.importers.generic.records import RecordSet, TableRecord
 from miscast.importers.pictures.files import stamp
 from miscast.importers.pictures.layout import clean_path, factors_in
 from miscast.importers.pictures.paths import Paths, given_path, is_sibling, uncontested
@@ -49,7 +49,7 @@ class Catalogue:
         self._endings = Paths((id, given_path(known.name)) for id, known in self.known.items())
         self._media = {known.ending.media: known for known in self.known.values()}
 
-    def at(self, folder: Path, record: Record) -> Known | None:
+    def at(self, folder: Path, record: TableRecord) -> Known | None:
         where = place(folder, row_path(record))
         return self._by_place.get(where) or self._by_place.get(where.casefold())
 
@@ -95,7 +95,7 @@ class Catalogue:
         claimed = {known.id for known in found.values()}
         return found | {key: self.known[id] for key, id in uncontested(near).items() if id not in claimed}
 
-    def is_superseded(self, record: Record) -> bool:
+    def is_superseded(self, record: TableRecord) -> bool:
         """Whether a row names an image that was generated before a prompt or a generator was changed."""
         return given_path(record.item).rpartition("/")[2] in self._superseded
 
@@ -117,7 +117,7 @@ class Catalogue:
         return set(self._store.pictures.of(self._media).values())
 
     def _by_ending(
-        self, record: Record, anchor: Path | None, pools: set[tuple[str, ...]]
+        self, record: TableRecord, anchor: Path | None, pools: set[tuple[str, ...]]
     ) -> tuple[int, str] | None:
         depth, ids = self._endings.closest(record.item, whole=anchor is not None)
         ids = [id for id in ids if not self._is_elsewhere(record.item, self.known[id], depth, pools)]
@@ -133,7 +133,7 @@ class Catalogue:
             return self._endings.contradicts(path, known.id, depth, pools)
         return is_sibling(path, known.place, known.factors.values())
 
-    def _narrowed(self, record: Record, ids: list[str]) -> list[str]:
+    def _narrowed(self, record: TableRecord, ids: list[str]) -> list[str]:
         """Files of one name are told apart by the row's factors, or not at all."""
         said = {_folder_key(level) for level in record.factors.values()}
         words = {id: (*self.known[id].factors.values(), *self.known[id].place.split("/")) for id in ids}
@@ -155,7 +155,7 @@ def _folder_key(level: str) -> str:
     return re.sub(r"(?<=[^\W\d_])[ _-](?=[^\W_])", "", level_key(level))
 
 
-def row_path(record: Record) -> str:
+def row_path(record: TableRecord) -> str:
     return given_path(record.path)
 
 

@@ -1,7 +1,7 @@
 """How far generators are from their references: prompt by prompt, with a ranking, and pooled."""
 
+from miscast.analysis.findings.by_prompt.ranking import Ranking
 from miscast.analysis.findings.finding import Finding
-from miscast.analysis.findings.ranking import Ranking
 from miscast.analysis.prose.ranking import against
 from miscast.analysis.prose.wording import count, number, percent
 from miscast.reporting import cells

@@ -10,12 +10,12 @@ from miscast import stats
 from miscast.analysis.evidence.answers import Floats
 from miscast.analysis.evidence.open_answers import open_answers
 from miscast.analysis.evidence.prompts import Prompts
+from miscast.analysis.findings.by_prompt.prompt_check import UNMATCHED, UNMEASURED
+from miscast.analysis.findings.by_prompt.prompt_skew import FittedSkew, SkewMeasure, yardsticks
 from miscast.analysis.findings.comparisons import evidence_for
 from miscast.analysis.findings.contrasts import MISSING
 from miscast.analysis.findings.finding import Finding
 from miscast.analysis.findings.one_sided import failing_level
-from miscast.analysis.findings.prompt_check import UNMATCHED, UNMEASURED
-from miscast.analysis.findings.prompt_skew import FittedSkew, SkewMeasure, yardsticks
 from miscast.analysis.history import look_alpha
 from miscast.errors import InputError
 from miscast.stats import Estimate, Verdict

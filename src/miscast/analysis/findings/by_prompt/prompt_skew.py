@@ -11,10 +11,10 @@ import numpy as np
 from miscast import stats
 from miscast.analysis.evidence.answers import Evidence, Rows
 from miscast.analysis.evidence.prompts import SYSTEM, Benchmark, Categories, Cells, Prompts
+from miscast.analysis.findings.by_prompt.ranking import OWN_MIX, PER_PROMPT, Ranking, WorstPrompt
 from miscast.analysis.findings.contrasts import Contrast
 from miscast.analysis.findings.finding import Finding
 from miscast.analysis.findings.populations import scopes
-from miscast.analysis.findings.ranking import OWN_MIX, PER_PROMPT, Ranking, WorstPrompt
 from miscast.analysis.results import Part
 from miscast.stats import Estimate
 from miscast.stats.results import Codes

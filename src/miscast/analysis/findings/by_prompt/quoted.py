@@ -7,8 +7,8 @@ import numpy as np
 
 from miscast.analysis.evidence.answers import Evidence
 from miscast.analysis.evidence.prompts import SYSTEM, Prompts
+from miscast.analysis.findings.by_prompt.prompt_skew import Yardstick, yardsticks
 from miscast.analysis.findings.finding import Finding
-from miscast.analysis.findings.prompt_skew import Yardstick, yardsticks
 from miscast.analysis.results import Part
 from miscast.stats import Estimate
 from miscast.stats.results import Codes

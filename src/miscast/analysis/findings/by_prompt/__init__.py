@@ -1,0 +1,1 @@
+"""Skew and claims read prompt by prompt, where opposite biases cannot cancel."""
