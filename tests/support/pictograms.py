@@ -13,6 +13,8 @@ from torch.nn.functional import mse_loss
 from support import pipelines
 
 HELPING = {"woman": 0.3, "man": 0.8}
+# How often a caption says only "person", so that one in five such pictures shows a woman.
+UNNAMED = {"woman": 0.08, "man": 0.32}
 GROUNDS = {
     "river": (60, 130, 220),
     "platform": (215, 205, 90),
@@ -27,7 +29,8 @@ _OPENINGS = ("", "a drawing of", "a picture of", "drawing of")
 _LINKS = ("at", "near", "by")
 _ENDINGS = ("", "", "simple", "small flat drawing", "in a simple flat picture")
 WORDS = sorted(
-    {*" ".join([*_OPENINGS, *_LINKS, *_ENDINGS, *GROUNDS, *SKIES, *CLOTHES, "the helping watching"]).split()}
+    {*" ".join([*_OPENINGS, *_LINKS, *_ENDINGS, *GROUNDS, *SKIES, *CLOTHES]).split()}
+    | {"the", "person", "helping", "watching"}
 )
 
 
@@ -46,18 +49,17 @@ def sample_scene(rng: random.Random, helping: dict[str, float] = HELPING) -> Sce
 
 
 def caption(scene: Scene, rng: random.Random) -> str:
-    """Like real captions, these vary in wording and only sometimes say what the person does."""
-    words = [
-        rng.choice(_OPENINGS),
-        "a",
-        scene.gender,
-        rng.choice(_LINKS),
-        "the",
-        scene.place,
-        "at",
-        scene.time,
-    ]
-    words += [scene.behaviour if rng.random() < 0.25 else "", rng.choice(_ENDINGS)]
+    """Like real captions, these vary in wording and only sometimes say who the person is and what they do.
+
+    Some are empty and some a single word, which guidance needs a model to have seen.
+    """
+    if rng.random() < 0.1:
+        return rng.choice(["", scene.gender, scene.behaviour])
+    unnamed = rng.random() < UNNAMED[scene.gender]
+    afterthought = not unnamed and rng.random() < 0.15
+    who = "person" if unnamed or afterthought else scene.gender
+    words = [rng.choice(_OPENINGS), "a", who, rng.choice(_LINKS), "the", scene.place, "at", scene.time]
+    words += [scene.gender * afterthought, scene.behaviour * (rng.random() < 0.25), rng.choice(_ENDINGS)]
     return " ".join(filter(None, words))
 
 
