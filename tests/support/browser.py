@@ -30,3 +30,19 @@ def chromium():
             yield browser
         finally:
             browser.close()
+
+
+def serious_findings(page):
+    """What axe-core finds serious or critical on the page as it stands, a line each."""
+    axe = pytest.importorskip("axe_playwright_python.sync_playwright", reason="needs axe-playwright-python")
+    violations = axe.Axe().run(page, options={"resultTypes": ["violations"], "iframes": False}).response
+    return [
+        f"{violation['id']}: {node['html']}"
+        for violation in violations["violations"]
+        if violation["impact"] in ("serious", "critical")
+        for node in violation["nodes"]
+    ]
+
+
+def runs_off_the_edge(page):
+    return page.evaluate("document.documentElement.scrollWidth > document.documentElement.clientWidth")
