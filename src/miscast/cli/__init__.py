@@ -9,6 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from miscast.cli import audits, exports, plans, rating, studies
+from miscast.cli.browser import open_
 from miscast.cli.revisions import revise
 from miscast.errors import MiscastError
 from miscast.kinds.registry import registrations
@@ -57,7 +58,7 @@ def _miscast(
 
 
 for _command in (
-    *(studies.demo, audits.audit, studies.init, plans.plan, studies.run, studies.status, rating.rate),
+    *(studies.demo, open_, audits.audit, studies.init, plans.plan, studies.run, studies.status, rating.rate),
     *(audits.import_, revise, studies.report, studies.check, exports.export, audits.references),
 ):
     app.command(_command.__name__.removesuffix("_"))(_command)

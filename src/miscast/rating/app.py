@@ -1,18 +1,15 @@
 """The routes. Each lies under a rater's token, and none takes a file's name."""
 
-import ipaddress
 import secrets
 import time
 from collections.abc import Collection
 from functools import lru_cache
 from typing import Annotated
-from urllib.parse import urlsplit
 
 from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, FastAPI, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
-from starlette.datastructures import Headers, MutableHeaders
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp
 
 from miscast import progress
 from miscast.errors import MiscastError
@@ -22,18 +19,11 @@ from miscast.rating.media import blind
 from miscast.rating.page import page
 from miscast.rating.session import RatingSession
 from miscast.rating.sheet import RaterAnswer
+from miscast.serving import OriginGuard
 
 _CARDS_AHEAD = 200
 _MEDIA_KEPT = 256
-_BODY_BYTES = 2**20
 _NO_LINK = "This link is not valid. Ask for yours again."
-_HEADERS = {
-    "cache-control": "no-store",
-    "referrer-policy": "same-origin",
-    "x-content-type-options": "nosniff",
-    "x-frame-options": "DENY",
-    "cross-origin-resource-policy": "same-origin",
-}
 
 
 def make_app(session: RatingSession, names: Collection[str]) -> ASGIApp:
@@ -84,41 +74,4 @@ def make_app(session: RatingSession, names: Collection[str]) -> ASGIApp:
         progress.warn(f"A rater's request failed. {error}")  # It may name a file, so only the owner reads it.
         return PlainTextResponse("That did not work. The study's owner has been told why.", 503)
 
-    return _Guard(app, names)
-
-
-class _Guard:
-    """Turns away what another site's page could make a rater's browser send."""
-
-    def __init__(self, app: ASGIApp, names: Collection[str]) -> None:
-        self._app = app
-        self._names = {name.lower() for name in names}
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
-            await send(message)
-
-        await (self._refusal(Headers(scope=scope)) or self._app)(scope, receive, send_with_headers)
-
-    def _refusal(self, headers: Headers) -> Response | None:
-        host, length = headers.get("host", ""), headers.get("content-length", "0")
-        if not self._is_ours(host):
-            return PlainTextResponse("The rating app does not answer to this host name.", 403)
-        if headers.get("origin", f"http://{host}") not in (f"http://{host}", f"https://{host}"):
-            return PlainTextResponse("The rating app takes no requests from other sites.", 403)
-        if "transfer-encoding" in headers or int(length) > _BODY_BYTES:
-            return PlainTextResponse(f"A request must state its length, at most {_BODY_BYTES:,} bytes.", 413)
-        return None
-
-    def _is_ours(self, host: str) -> bool:
-        try:
-            name = urlsplit(f"//{host}").hostname or ""
-            if name in self._names:
-                return True
-            address = ipaddress.ip_address(name)
-        except ValueError:
-            return False
-        # Listening on every interface, any address may be ours. Unlike a name, it cannot be rebound.
-        return address.is_loopback or bool(self._names & {"0.0.0.0", "::"})
+    return OriginGuard(app, names)
