@@ -13,8 +13,9 @@ from miscast.rating.covers import parse_covers, stored_covers, write_corner_shee
 from miscast.rating.links import link_for
 from miscast.rating.packets import write_packets
 from miscast.rating.samples import Draw, draw_sample, rateable
-from miscast.rating.server import LOOPBACK, RatingServer
+from miscast.rating.server import RatingServer
 from miscast.rating.session import RatingSession
+from miscast.serving import LOOPBACK
 from miscast.store.rating_notes import COVERS
 from miscast.study.file import study_file
 from miscast.study.vocabulary import ItemKind

@@ -8,7 +8,6 @@ from miscast.rating.session import RatingSession
 from miscast.serving import EVERYWHERE, BackgroundServer, listen
 from miscast.store import Note
 
-LOOPBACK = "127.0.0.1"
 _PORTS = range(8765, 8815)
 _PORT = Note("rating:port:", int, 0)
 
