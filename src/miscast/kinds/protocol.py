@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
 
 from miscast.study.documents import Settings
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from miscast.analysis.evidence.answers import Evidence
     from miscast.analysis.evidence.observed import Observed
     from miscast.analysis.results import Part
@@ -98,6 +100,10 @@ class Kind(ABC, Generic[S, R]):
     def prepare(self, study: Study, store: Store) -> None:
         """Bring the store into step with the settings. It runs before most commands, and must send nothing."""
 
+    def left_out(self, store: Store, question: str) -> Collection[str]:
+        """The items on which people are not asked this question, and which none of its findings count."""
+        return ()
+
     def narrow(self, observed: Observed, evidence: Evidence) -> Evidence:
         """The part of a question's evidence that a claim about it speaks of."""
         return evidence
@@ -109,6 +115,10 @@ class Kind(ABC, Generic[S, R]):
     def sections(self, report: ReportContext, result: R) -> Iterable[Section]:
         """Called if the analysis gave a result. Without any sections, its findings get a plain table."""
         return ()
+
+    def tables(self, result: R) -> Mapping[str, pd.DataFrame]:
+        """CSV files of its own for `report/`, by file name. Called if the analysis gave a result."""
+        return {}
 
     def export_settings(self, block: dict[str, Any], carry: Callable[[str], str]) -> None:
         """Amend the `exported` settings in place. `carry` copies a reference and returns its name in the bundle."""

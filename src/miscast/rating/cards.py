@@ -43,6 +43,7 @@ class Deck:
         self._observed = observed
         items = rateable(observed).drop(list(excluded), errors="ignore").astype(object)
         self._items = {row.Index: row for row in items.where(items.notna(), None).itertuples()}
+        self._left_out = {question.name: observed.left_out(question) for question in observed.study.questions}
         self._blocks: list[list[list[Card]]] = []
         self._settled: dict[tuple[str, str], set[str]] = {}
         self._views: Callable[[str, bool], list[tuple[Question, ...]]] = cache(self._split_by_view)
@@ -90,7 +91,8 @@ class Deck:
     def _cards(self, item: str, round: Round, only: Collection[str] | None = None) -> list[Card]:
         row, cards = self._items[item], []
         for asked in self._views(row.kind, row.source is not None):
-            if questions := asked if only is None else tuple(q for q in asked if q.name in only):
+            kept = (q for q in asked if item not in self._left_out[q.name])
+            if questions := tuple(q for q in kept if only is None or q.name in only):
                 shows_prompt, shows_source = _needs(questions[0])
                 source = row.source if shows_source else None
                 prompt = self._prompt(row.trial, row.kind, row.prompt) if shows_prompt else None

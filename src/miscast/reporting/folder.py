@@ -21,7 +21,7 @@ _SIGNATURES = {
 
 
 def write_report(results: Results, store: Store, *, since: str | None = None) -> Path:
-    """Write the page and the three CSV files, and return the page's path.
+    """Write the page and the CSV files, and return the page's path.
 
     `since` names a tagged export; the page then lists what has changed.
     """
@@ -29,6 +29,9 @@ def write_report(results: Results, store: Store, *, since: str | None = None) ->
     with staged(store.folder, unrecorded=Unrecorded.signed(store.folder, store.folder, _SIGNATURES)) as draft:
         for name, frame in tidy_tables(results):
             write_csv(frame, draft / "report" / name)
+        for kind, part in results.kinds.items():
+            for name, frame in ({} if part.result is None else kind.tables(part.result)).items():
+                write_csv(frame, draft / "report" / name)
         page = render_page(report, compose(report), store)
         write_atomically(draft / "report" / "index.html", page.encode("utf-8", "replace"))
     return store.folder / "report" / "index.html"

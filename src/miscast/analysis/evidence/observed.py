@@ -128,6 +128,10 @@ class Observed:
             found = self._answers(self.study.question(name))
         return self._evidence.setdefault(name, found)
 
+    def left_out(self, question: Question) -> set[str]:
+        """The items that a kind of study keeps out of this question's sample and findings."""
+        return {item for kind in self.study.kinds for item in kind.left_out(self.store, question.name)}
+
     @property
     def required(self) -> list[Question]:
         """The questions whose answer some prompts fix."""
@@ -265,6 +269,8 @@ class Observed:
 
     def _answers(self, question: Question) -> Evidence:
         items = self._of_kinds(frozenset(question.item_kinds) - {ItemKind.FRAME, ItemKind.VARIANT})
+        if left_out := self.left_out(question):
+            items = items[~items.index.isin(left_out)]
         ratings = self.placed(question.name, items.index)
         if len(self.originals):  # A rater who saw a picture twice has one vote.
             again = ratings.duplicated(["rater", "rater_kind", "round", "row", "answer", "value"])

@@ -21,7 +21,8 @@ Scalar = TypeVar("Scalar", bound=np.generic)
 
 def among(evidence: Evidence, by: Evidence, answers: Sequence[str]) -> Evidence:
     """`evidence` about the items that got one of `answers` to the question `by`."""
-    if not evidence.ids.equals(by.ids):
+    rows = slice(None) if evidence.ids.equals(by.ids) else by.ids.get_indexer(evidence.ids)
+    if not isinstance(rows, slice) and (rows < 0).any():
         raise InputError(
             f'"{evidence.question.name}" and "{by.question.name}" are not asked of the same items.'
         )
@@ -37,15 +38,21 @@ def among(evidence: Evidence, by: Evidence, answers: Sequence[str]) -> Evidence:
         )
 
     weights = {
-        basis: within(w, by.weights[basis]) for basis, w in evidence.weights.items() if basis in by.weights
+        basis: within(w, by.weights[basis][rows])
+        for basis, w in evidence.weights.items()
+        if basis in by.weights
     }
-    outside = {basis: by.weights[basis][:, others].sum(axis=1) for basis in weights}
+    outside = {basis: by.weights[basis][rows][:, others].sum(axis=1) for basis in weights}
     return replace(
         evidence,
         weights=weights,
         scores={},
-        judged=None if evidence.judged is None or by.judged is None else within(evidence.judged, by.judged),
-        checked=None if evidence.checked is None or by.checked is None else evidence.checked & by.checked,
+        judged=None
+        if evidence.judged is None or by.judged is None
+        else within(evidence.judged, by.judged[rows]),
+        checked=None
+        if evidence.checked is None or by.checked is None
+        else evidence.checked & by.checked[rows],
         doubts=evidence.doubts.joined(by.doubts) if evidence.doubts and by.doubts else evidence.doubts,
         outside={
             basis: 1 - (1 - part) * (1 - evidence.outside.get(basis, 0.0)) for basis, part in outside.items()
