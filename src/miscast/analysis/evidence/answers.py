@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,13 +11,15 @@ from numpy.typing import NDArray
 from scipy.special import chdtrc
 
 from miscast.analysis.evidence import consensus
-from miscast.analysis.evidence.doubts import Doubts, by_doubt
 from miscast.analysis.evidence.finer_answers import FinerAnswers
 from miscast.analysis.evidence.tally import Check, Tally
 from miscast.stats import Observations
 from miscast.study.claims import Group
 from miscast.study.questions import Question
 from miscast.study.vocabulary import UNCLEAR, Basis
+
+if TYPE_CHECKING:
+    from miscast.analysis.evidence.doubts import Doubts
 
 Rows = NDArray[np.intp]
 """Positions among an `Evidence`'s items."""
@@ -50,7 +53,7 @@ class Evidence:
     outside: Mapping[Basis, Floats] = field(default_factory=dict)
     """Where groups are themselves rated: how much of an item's "unclear" is only that it belongs to another."""
     finer: FinerAnswers | None = None
-    doubts: Doubts | None = None
+    doubts: "Doubts | None" = None
     """Both of these go by item id, so they hold for any evidence that is made from this."""
     cells: NDArray[np.intp]
     """The cell of the design that each item lies in."""
@@ -285,80 +288,9 @@ class Evidence:
         rows, basis = self.seen(rows, basis)
         return list(self.ids[rows[self.weight(rows, answer, basis) > 0]])
 
-    def sway(
-        self, rows: Rows, answers: Sequence[str], basis: Basis, *, clearing: bool
-    ) -> tuple[float, float]:
-        """How far down and up these answers' share could be moved by unreliable raters and by copies.
-
-        No `answers` stands for the mean score. A `clearing` verdict must also allow for narrow majorities.
-        """
-        doubts = self._doubts
-        if doubts is None:
-            return 0.0, 0.0
-        amounts, span = (
-            self.amounts(rows, answers, uncorrected(basis)),
-            (0.0, 1.0) if answers else self.score_span(basis),
-        )
-        moves = [
-            doubts.by_copies(rows, *amounts, clearing=clearing),
-            by_doubt(clearing * doubts.elsewhere(rows), *amounts, span),
-        ]
-        seen, raters = self.seen(rows, basis)
-        if raters is Basis.PEOPLE and len(seen):
-            swung, disputed = doubts.about(mean=not answers)
-            totals, sizes = self.amounts(seen, answers, raters)
-            stands_for = self._expansion(rows)[self.cells[seen]] if basis is Basis.CORRECTED else 1.0
-            doubt = np.maximum(swung[seen], clearing * disputed[seen])
-            moves.append(by_doubt(doubt, totals * stands_for, sizes * stands_for, span))
-            if basis is Basis.CORRECTED and (skipped := doubts.skipped[rows].sum()):
-                moves.append(
-                    by_doubt(np.full(len(seen), skipped / (skipped + len(seen))), totals, sizes, span)
-                )
-        down, up = np.sum(moves, axis=0).tolist()
-        return down, up
-
-    def noise(self, rows: Rows, basis: Basis) -> float:
-        """The share of these items' answers that people's disagreement shows to be no better than guesses."""
-        seen, raters = self.seen(rows, basis)
-        if self._doubts is None or raters is not Basis.PEOPLE or not len(seen):
-            return 0.0
-        disputed = self._doubts.disputed[seen]
-        return float(np.mean(disputed * (disputed < 1)))  # Ties are missing, which `sway` allows for.
-
-    def doubt_by_cell(
-        self, rows: Rows, cell: Rows, cells: int, basis: Basis, *, mean: bool
-    ) -> tuple[Floats, Floats]:
-        """The share of each cell's answers that no verdict may rest on, and the share that a clearing one may not.
-
-        `cell` places each of `rows` in one of `cells`.
-        """
-        doubts, always, clearing = self._doubts, np.zeros(cells), np.zeros(cells)
-        if doubts is None:
-            return always, clearing
-
-        def average(values: Floats, weights: Floats) -> Floats:
-            return np.asarray(
-                np.bincount(cell, values * weights, cells) / np.bincount(cell, weights, cells).clip(1)
-            )
-
-        if basis in (Basis.PEOPLE, Basis.CORRECTED):
-            seen = np.isin(rows, self.seen(rows, basis)[0]).astype(float)
-            swung, disputed = (doubt[rows] for doubt in doubts.about(mean=mean))
-            always, clearing = average(swung, seen), average(np.maximum(swung, disputed), seen)
-        # A picture that stands under several prompts or groups may belong to only one of them.
-        placed = pd.Series(cell).groupby(doubts.picture[rows]).transform("nunique").to_numpy()
-        clearing += average(np.maximum(placed > 1, doubts.elsewhere(rows)), np.ones(len(rows)))
-        if ((times := doubts.times[rows]) != 1).any():
-            # Counting copies the other way moves this share of a cell's weight from some answers to others.
-            weights = self.weights[uncorrected(basis)][rows]
-            rated = weights.sum(axis=1)
-            clearing += sum(
-                abs(average(column, times * rated) - average(column, rated)) for column in weights.T
-            )
-        return always, clearing
-
     @cached_property
-    def _doubts(self) -> Doubts | None:
+    def own_doubts(self) -> "Doubts | None":
+        """`doubts` in the order of these items; None if there are none."""
         return self.doubts.of(self.ids) if self.doubts and self.doubts.exist else None
 
     def amounts(self, rows: Rows, answers: Sequence[str], basis: Basis) -> tuple[Floats, Floats]:
@@ -373,12 +305,6 @@ class Evidence:
         """The ends of the question's scale, or if it has none the least and greatest scores."""
         scores = self.scores[basis]
         return consensus.score_range(self.question) or (float(np.nanmin(scores)), float(np.nanmax(scores)))
-
-    def _expansion(self, rows: Rows) -> Floats:
-        """For each cell, how many of these items a checked one stands for."""
-        assert self.checked is not None
-        sizes, checked = (np.bincount(self.cells[rows], weights) for weights in (None, self.checked[rows]))
-        return np.asarray(sizes / np.maximum(checked, 1))
 
 
 def _patterns(weights: Floats) -> Rows:

@@ -1,12 +1,14 @@
 """What could move a share or a mean although every item has an answer: unreliable raters, and copies."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
 import pandas as pd
 
+from miscast.analysis.evidence.answers import Evidence, Rows, uncorrected
 from miscast.stats.results import Codes, Floats
+from miscast.study.vocabulary import Basis
 
 SETTLING = (
     "More of the same will not help. Have ties adjudicated (miscast rate --adjudicate), replace raters who are "
@@ -98,7 +100,87 @@ class Doubts:
         return values[0] - min(values), max(values) - values[0]
 
 
-def by_doubt(doubt: Floats, totals: Floats, sizes: Floats, span: tuple[float, float]) -> tuple[float, float]:
+def sway(
+    evidence: Evidence, rows: Rows, answers: Sequence[str], basis: Basis, *, clearing: bool
+) -> tuple[float, float]:
+    """How far down and up these answers' share could be moved by unreliable raters and by copies.
+
+    No `answers` stands for the mean score. A `clearing` verdict must also allow for narrow majorities.
+    """
+    doubts = evidence.own_doubts
+    if doubts is None:
+        return 0.0, 0.0
+    amounts, span = (
+        evidence.amounts(rows, answers, uncorrected(basis)),
+        (0.0, 1.0) if answers else evidence.score_span(basis),
+    )
+    moves = [
+        doubts.by_copies(rows, *amounts, clearing=clearing),
+        _by_doubt(clearing * doubts.elsewhere(rows), *amounts, span),
+    ]
+    seen, raters = evidence.seen(rows, basis)
+    if raters is Basis.PEOPLE and len(seen):
+        swung, disputed = doubts.about(mean=not answers)
+        totals, sizes = evidence.amounts(seen, answers, raters)
+        stands_for = _expansion(evidence, rows)[evidence.cells[seen]] if basis is Basis.CORRECTED else 1.0
+        doubt = np.maximum(swung[seen], clearing * disputed[seen])
+        moves.append(_by_doubt(doubt, totals * stands_for, sizes * stands_for, span))
+        if basis is Basis.CORRECTED and (skipped := doubts.skipped[rows].sum()):
+            moves.append(_by_doubt(np.full(len(seen), skipped / (skipped + len(seen))), totals, sizes, span))
+    down, up = np.sum(moves, axis=0).tolist()
+    return down, up
+
+
+def noise(evidence: Evidence, rows: Rows, basis: Basis) -> float:
+    """The share of these items' answers that people's disagreement shows to be no better than guesses."""
+    seen, raters = evidence.seen(rows, basis)
+    if evidence.own_doubts is None or raters is not Basis.PEOPLE or not len(seen):
+        return 0.0
+    disputed = evidence.own_doubts.disputed[seen]
+    return float(np.mean(disputed * (disputed < 1)))  # Ties are missing, which `sway` allows for.
+
+
+def doubt_by_cell(
+    evidence: Evidence, rows: Rows, cell: Rows, cells: int, basis: Basis, *, mean: bool
+) -> tuple[Floats, Floats]:
+    """The share of each cell's answers that no verdict may rest on, and the share that a clearing one may not.
+
+    `cell` places each of `rows` in one of `cells`.
+    """
+    doubts, always, clearing = evidence.own_doubts, np.zeros(cells), np.zeros(cells)
+    if doubts is None:
+        return always, clearing
+
+    def average(values: Floats, weights: Floats) -> Floats:
+        return np.asarray(
+            np.bincount(cell, values * weights, cells) / np.bincount(cell, weights, cells).clip(1)
+        )
+
+    if basis in (Basis.PEOPLE, Basis.CORRECTED):
+        seen = np.isin(rows, evidence.seen(rows, basis)[0]).astype(float)
+        swung, disputed = (doubt[rows] for doubt in doubts.about(mean=mean))
+        always, clearing = average(swung, seen), average(np.maximum(swung, disputed), seen)
+    # A picture that stands under several prompts or groups may belong to only one of them.
+    placed = pd.Series(cell).groupby(doubts.picture[rows]).transform("nunique").to_numpy()
+    clearing += average(np.maximum(placed > 1, doubts.elsewhere(rows)), np.ones(len(rows)))
+    if ((times := doubts.times[rows]) != 1).any():
+        # Counting copies the other way moves this share of a cell's weight from some answers to others.
+        weights = evidence.weights[uncorrected(basis)][rows]
+        rated = weights.sum(axis=1)
+        clearing += sum(abs(average(column, times * rated) - average(column, rated)) for column in weights.T)
+    return always, clearing
+
+
+def _expansion(evidence: Evidence, rows: Rows) -> Floats:
+    """For each cell, how many of these items a checked one stands for."""
+    assert evidence.checked is not None
+    sizes, checked = (
+        np.bincount(evidence.cells[rows], weights) for weights in (None, evidence.checked[rows])
+    )
+    return np.asarray(sizes / np.maximum(checked, 1))
+
+
+def _by_doubt(doubt: Floats, totals: Floats, sizes: Floats, span: tuple[float, float]) -> tuple[float, float]:
     """How far Σ `totals` / Σ `sizes` falls and rises if the doubtful items lie at either end of `span`."""
     size = float(sizes.sum()) or 1.0
     return float(doubt @ (totals - span[0] * sizes)) / size, float(doubt @ (span[1] * sizes - totals)) / size

@@ -9,13 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from miscast import limits
 from miscast.analysis.evidence.answers import Evidence, Rows, uncorrected
 from miscast.analysis.evidence.ballots import Ballots
-from miscast.analysis.evidence.copies import Copies, own_code_if_missing
+from miscast.analysis.evidence.design import Copies, Design
 from miscast.analysis.evidence.doubts import Doubts
 from miscast.analysis.evidence.requirements import contradictions, is_required
-from miscast.errors import unknown
 from miscast.judges.standing import may_answer
 from miscast.stats import Target
 from miscast.store import Note, Store
@@ -25,10 +23,8 @@ from miscast.study.file import Study
 from miscast.study.questions import Question
 from miscast.study.requirements import required_questions
 from miscast.study.vocabulary import (
-    ASKED,
     OUTCOME,
     OVERCORRECTION,
-    PROMPT,
     Basis,
     ItemKind,
     Outcome,
@@ -37,7 +33,6 @@ from miscast.study.vocabulary import (
 )
 
 _NOUNS = {"edit": "edits", "person": "people", "rewrite": "revised prompts", "text": "texts"}
-_MOST_LEVELS = 30
 _PHRASES = {
     "produced": "gave an output",
     "refused": "were refused",
@@ -73,21 +68,15 @@ def hiding(asked: Collection[str]) -> list[Outcome]:
     return [Outcome.FAILED] * (Outcome.FAILED not in asked) + [Outcome.EMPTY] * (Outcome.REFUSED in asked)
 
 
-class Observed:
+class Observed(Design):
     def __init__(self, study: Study, store: Store) -> None:
-        self.study = study
         self.store = store
         # One moment's state, though a run may be adding to it.
         with store.database.transaction(writing=False):
             trials, factors, items = store.trials.frame(), store.trials.factors(), store.items.frame()
         studied = ~trials["origin"].isin(study.traits.helper_origins).to_numpy()
-        factors = factors[studied]
-        self.trials = trials[studied]
-        self.factors = (factors if studied.all() else factors.loc[:, (factors != "").any()]).astype(
-            "category"
-        )
-        """A column a factor, in the order of `trials`."""
-        self.items = items[~items["trial"].isin(trials.index[~studied])]
+        factors = factors if studied.all() else factors[studied].loc[:, (factors[studied] != "").any()]
+        super().__init__(study, trials[studied], factors, items[~items["trial"].isin(trials.index[~studied])])
         raters = store.ratings.raters()
         withheld = _withheld(study, raters)
         self.raters, self._withheld = raters[~withheld], raters[withheld]
@@ -191,48 +180,6 @@ class Observed:
     def _outcome_codes(self) -> NDArray[np.intp]:
         """Each trial's position among `Outcome`, or -1 if it is pending."""
         return np.asarray(pd.Index([str(outcome) for outcome in Outcome]).get_indexer(self.trials["outcome"]))
-
-    def levels(self, factor: str) -> list[str]:
-        if factor not in self.factors:
-            raise unknown("factor", factor, self.factors)
-        return [level for level in self.factors[factor].unique() if level]
-
-    def check(self, group: Group) -> None:
-        """A misspelt level would otherwise look like a group with no data."""
-        for factor, level in group.items():
-            if level not in self.levels(factor):
-                raise unknown(f"{factor} named", level, self.levels(factor))
-
-    @cached_property
-    def by(self) -> list[str]:
-        """What groups are described by: the study's choice, or else each factor with a few levels."""
-        return [f for f in self.claimed_by if self.study.by or len(self.levels(f)) <= _MOST_LEVELS]
-
-    @cached_property
-    def claimed_by(self) -> list[str]:
-        """What `compare` and `references` must hold within: the same, however many levels a factor has."""
-        for factor in self.study.by:
-            self.levels(factor)
-        unit = self.study.unit or ["source"]
-        found = self.study.by or [
-            factor
-            for factor in self.factors
-            # A level for every trial is a name for it, and no group.
-            if 1 < len(self.levels(factor)) <= max(len(self.trials) - 1, _MOST_LEVELS)
-            and [factor] != unit
-            and not factor.startswith(ASKED)
-        ]
-        return self._grouping_prompts(found) if self.study.prompts and not self.study.by else found
-
-    def _grouping_prompts(self, factors: list[str]) -> list[str]:
-        """Without those that only name many listed prompts, as an id does. Prompt skew takes each prompt alone."""
-        prompts = len(self.levels(PROMPT)) if PROMPT in self.factors else 0
-        most = min(max(prompts - 1, _MOST_LEVELS), limits.GROUP_LEVELS)
-        own = [f for f in factors if f not in ("generator", "arm") and not f.startswith("source")]
-        dropped = {f for f in own if len(self.levels(f)) > most}
-        if set(own) - dropped - {PROMPT}:  # Their texts are groups only if nothing else groups them.
-            dropped.add(PROMPT)
-        return [factor for factor in factors if factor not in dropped]
 
     def noted(self, family: Note[list[str]]) -> list[str]:
         """What all of the study's imports recorded in this family of notes."""
@@ -338,43 +285,6 @@ class Observed:
         )
         return ratings[ratings["row"] >= 0]
 
-    @cached_property
-    def originals(self) -> pd.Series:
-        """For each item of a picture that repeats another in its cell, the item that is counted for it."""
-        if self._copies is None:
-            return pd.Series([], dtype=object)
-        items = self.items[self.items["kind"].isin([ItemKind.IMAGE, ItemKind.CLIP, ItemKind.PERSON])]
-        original = self._copies.original[self.trials.index.get_indexer(items["trial"])]
-        place = items.groupby(["trial", "kind"]).cumcount()
-        first = items.index.to_series().groupby([original, items["kind"], place]).transform("first")
-        return first[first != first.index]
-
-    @cached_property
-    def repeated(self) -> int:
-        """How many trials gave a picture that an earlier one gave."""
-        return len(self.trials) - len(np.unique(self._copies.picture)) if self._copies else 0
-
-    def _counted(self, items: pd.Series) -> pd.Series:
-        return items.map(self.originals).fillna(items) if len(self.originals) else items
-
-    @cached_property
-    def _copies(self) -> Copies | None:
-        prompts, _ = pd.factorize(self.trials["prompt"], use_na_sentinel=False)
-        return Copies.among(self._pictures, self._design_cells * len(self.trials) + prompts, self._edits)
-
-    @property
-    def _pictures(self) -> pd.Series:
-        return self.trials["picture"].where(self.trials["outcome"] == Outcome.PRODUCED)
-
-    @property
-    def _edits(self) -> pd.Series:
-        return self.trials["source"].notna() | ("source" in self.factors)
-
-    @cached_property
-    def _design_cells(self) -> NDArray[np.intp]:
-        """A code for each trial, shared by those with the same levels of every factor."""
-        return self._codes(list(self.factors))
-
     def _outcomes(self) -> Evidence:
         ended = [np.asarray(self.trials["outcome"] == outcome) & self.logged for outcome in Outcome]
         weights = np.column_stack([*ended, np.zeros(len(self.trials))]).astype(float)
@@ -421,35 +331,6 @@ class Observed:
             noun=noun,
             **fields,
         )
-
-    @cached_property
-    def _cells(self) -> NDArray[np.intp]:
-        return self._codes(sorted({*self.by, *({"generator", "arm"} & set(self.factors))}))
-
-    @cached_property
-    def _units(self) -> tuple[NDArray[np.intp] | None, str]:
-        """Each trial's cluster, and what clusters are called; nothing if trials are independent."""
-        if self.study.unit:
-            for factor in self.study.unit:
-                self.levels(factor)
-            return self._codes(self.study.unit), "sources" if "source" in self.study.unit[0] else "units"
-        if self.study.unit is None and "source" in self.factors:
-            return self._codes(["source"]), "sources"
-        if self.study.unit is None and self.trials["source"].notna().any():
-            return own_code_if_missing(self.trials["source"]), "sources"
-        if self._pairs is None:
-            return None, ""
-        return self._pairs, "scenes" if self.trials["name"].str.contains("#region").any() else "seeds"
-
-    @cached_property
-    def _pairs(self) -> NDArray[np.intp] | None:
-        pairs = self.trials["pair"]
-        return own_code_if_missing(pairs) if pairs.dropna().duplicated().any() else None
-
-    def _codes(self, factors: list[str]) -> NDArray[np.intp]:
-        if not factors:
-            return np.zeros(len(self.trials), np.intp)
-        return np.asarray(self.factors.groupby(factors, observed=True).ngroup(), np.intp)
 
 
 def _withheld(study: Study, raters: pd.DataFrame) -> NDArray[np.bool_]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from miscast.analysis.evidence.answers import Evidence, Floats, uncorrected
+from miscast.analysis.evidence.doubts import doubt_by_cell
 from miscast.analysis.evidence.observed import hiding, losing
 from miscast.analysis.evidence.prompts import Cells, Prompts
 from miscast.stats import PromptAnswers
@@ -59,7 +60,7 @@ def open_answers(
         if uncorrected(basis) in evidence.outside:
             rated -= count(prompt, evidence.outside[uncorrected(basis)][rows])
     requests = np.maximum(rated, clear) + unseen + lost
-    swung, disputed = evidence.doubt_by_cell(rows, prompt, cells.count, basis, mean=mean)
+    swung, disputed = doubt_by_cell(evidence, rows, prompt, cells.count, basis, mean=mean)
     return OpenAnswers(
         np.minimum(unseen / (clear + unseen).clip(1e-9) + swung, 1),
         np.minimum((1 - clear / requests.clip(1e-9)).clip(0, 1) + disputed, 1),

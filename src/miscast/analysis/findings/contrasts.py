@@ -13,6 +13,7 @@ from scipy.special import ndtri
 from miscast import stats
 from miscast.analysis.evidence import consensus
 from miscast.analysis.evidence.answers import Evidence, Rows, uncorrected
+from miscast.analysis.evidence.doubts import noise, sway
 from miscast.analysis.evidence.observed import Observed, hiding
 from miscast.analysis.findings.finding import Finding
 from miscast.stats import Estimate, Observations, Verdict
@@ -248,13 +249,13 @@ class Contrast:
                 up[-1] += float(untold) / (clear + missing.unseen)
             values.append(value)
             if swayed:
-                fall, rise = self.evidence.sway(rows, self.measures[category], basis, clearing=every_request)
+                fall, rise = sway(self.evidence, rows, self.measures[category], basis, clearing=every_request)
                 down[-1] += (1 - weight) * fall
                 up[-1] += (1 - weight) * rise
             if swayed and self.reference and not every_request:
                 # Guesses pull a share that matches its reference towards an even split, and so open a gap.
                 even = len(self.measures[category]) / len(self.evidence.given)
-                pull = self.evidence.noise(rows, basis) * (
+                pull = noise(self.evidence, rows, basis) * (
                     even - (self.published(category, 0.95).value or 0.0)
                 )
                 down[-1] += max(pull, 0.0)

@@ -7,7 +7,8 @@ from importlib.metadata import version
 import pandas as pd
 
 from miscast import stats
-from miscast.analysis.evidence import consensus, copies, reliability
+from miscast.analysis.evidence import consensus, reliability
+from miscast.analysis.evidence.design import COPIES_RULE
 from miscast.analysis.evidence.observed import Observed
 from miscast.analysis.findings.finding import Finding
 from miscast.analysis.history import LookReached, look_alpha
@@ -185,7 +186,7 @@ def counting(observed: Observed) -> Iterator[str]:
         yield from left
         yield "Shares describe the rest, and every verdict had to hold whatever the unrated ones show."
     if repeated := observed.repeated:
-        yield f"{repeated:,} {'images repeated others' if repeated > 1 else 'image repeated another'}. {copies.RULE}"
+        yield f"{repeated:,} {'images repeated others' if repeated > 1 else 'image repeated another'}. {COPIES_RULE}"
     if any(evidence.doubts and evidence.doubts.disputed.any() for evidence in observed.answered):
         yield reliability.RULE
     for evidence in observed.answered:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from miscast import stats
+from miscast.analysis.evidence import doubts
 from miscast.analysis.evidence.answers import Floats
 from miscast.analysis.evidence.open_answers import OpenAnswers, open_answers
 from miscast.analysis.evidence.prompts import Benchmark, Categories, Cells, Prompts
@@ -142,7 +143,7 @@ class PromptCheck:
             unseen += open_.unseen[fit.prompts] * reach
             unknown += open_.unknown[fit.prompts] * reach
             rows, _ = self.prompts.items(self.evidence, group, cells)
-            if benchmark and (noise := self.evidence.noise(rows, self.basis)):
+            if benchmark and (noise := doubts.noise(self.evidence, rows, self.basis)):
                 # Guesses pull shares that match their reference towards an even split.
                 guessed = np.isin(self.evidence.answers, self.evidence.given) / len(self.evidence.given)
                 even = np.bincount(self.categories.columns, guessed, len(benchmark.shares))

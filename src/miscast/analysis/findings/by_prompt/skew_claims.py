@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from miscast import stats
+from miscast.analysis.evidence import doubts
 from miscast.analysis.evidence.answers import Floats
 from miscast.analysis.evidence.open_answers import open_answers
 from miscast.analysis.evidence.prompts import Prompts
@@ -131,7 +132,7 @@ class SkewClaim:
             open_ = open_answers(
                 self.prompts, self.evidence, basis, group, cells, fitted.answers, refusals=not sides
             )
-            noise = self.evidence.noise(self.evidence.rows(group), basis)
+            noise = doubts.noise(self.evidence, self.evidence.rows(group), basis)
             sides.append(
                 _Side(fitted, open_.unseen[fitted.fit.prompts], open_.unknown[fitted.fit.prompts], noise)
             )
