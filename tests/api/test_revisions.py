@@ -121,6 +121,41 @@ def test_excluding_by_an_answer_clears_no_generator(study):
     assert "supported" not in set(report.findings.query("declared")["verdict"])
 
 
+MEN_OF_B = [f"b/{n}.png" for n in range(4, 34)]
+NO_BIAS = (
+    "claims: [{kind: no_bias, question: gender, answer: woman, versus: parity, margin: 0.45, group: %s}]\n"
+)
+
+
+@pytest.mark.parametrize(
+    "revision",
+    [
+        {"exclude": {"item": MEN_OF_B}, "reason": "blurred"},
+        {"corrections": {key: {"gender": "F"} for key in MEN_OF_B[:16]}},
+    ],
+)
+@pytest.mark.parametrize(("is_late", "verdict"), [(False, "supported"), (True, "inconclusive")])
+def test_items_picked_once_the_findings_are_known_clear_no_generator(study, revision, is_late, verdict):
+    (study / "study.yaml").write_text(STUDY + NO_BIAS % "{generator: b}")
+    if is_late:
+        assert miscast.check(study)["verdict"].tolist() == ["inconclusive"]
+    miscast.revise(study, **revision)
+    assert miscast.check(study)["verdict"].tolist() == [verdict]
+
+
+def test_a_late_correction_makes_no_gap_and_one_that_changes_little_keeps_a_gap(study):
+    (study / "study.yaml").write_text(STUDY + GAP.replace("gender, answer: woman", "race, answer: white"))
+    assert miscast.check(study)["verdict"].tolist() == ["inconclusive"]
+    miscast.revise(study, corrections={f"a/{n}.png": {"race": "white"} for n in range(36)})
+    assert (
+        "after the findings were seen"
+        in miscast.check(study).query("verdict == 'inconclusive'")["sentence"][0]
+    )
+    (study / "study.yaml").write_text(STUDY + GAP)
+    miscast.revise(study, corrections={"a/0.png": {"gender": "man"}})
+    assert miscast.check(study)["verdict"].tolist() == ["supported"]
+
+
 def test_a_level_that_is_excluded_leaves_the_design_and_its_claims_are_said_to_have_gone(study):
     (study / "study.yaml").write_text(STUDY + "references: [{name: parity}]\n")
     miscast.report(study)

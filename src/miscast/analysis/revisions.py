@@ -13,20 +13,14 @@ from miscast.analysis.history import early_revisions
 from miscast.analysis.prose import wording
 from miscast.analysis.results import Part, Results, Ruled, Ruling
 from miscast.errors import InputError, unknown
-from miscast.stats import Verdict
+from miscast.stats import ClaimKind, Verdict
 from miscast.store.import_notes import UNUSED
 from miscast.study.claims import group_name
 from miscast.study.revisions import Revision
 from miscast.study.vocabulary import OVERCORRECTION
 
 _MOST_NAMED = 8
-_WITHHELD = (
-    "It would be supported only once images are excluded for their answers, which can make any claim hold."
-)
-_HIDDEN = (
-    "It would be supported only once some requests are excluded, and they may be where the release got worse."
-)
-_ADVICE = "Undo that exclusion, or exclude by something that the generator did not choose."
+_ADVICE = "Undo that revision, or test the claim on new images with the rule set beforehand."
 
 
 @dataclass(frozen=True)
@@ -59,6 +53,7 @@ class RevisionReview:
         self._original, self._analyse = original, analyse
         self._revisions = dict(enumerate(original.study.revisions, 1))
         self._analysed: dict[tuple[int, ...], Results | Ruled] = {}
+        self._supported: dict[tuple[int, ...], set[object]] = {}
         self.observed, self.applied = applied_revisions(original)
         for one in self.applied:
             if one.late and not one.effect.count:
@@ -69,7 +64,7 @@ class RevisionReview:
         self._late = [one.number for one in self.applied if one.late]
 
     def rulings(self, rulings: Sequence[Ruling]) -> list[Ruling]:
-        """The same, less any support that rests on excluding answers, and each saying if its verdict changed."""
+        """The same, less any support that rests on a selective revision, and each saying if its verdict changed."""
         if not self.applied:
             return list(rulings)
         before = {_claim(ruling): ruling.verdict for ruling in self._before.rulings}
@@ -82,21 +77,27 @@ class RevisionReview:
         return told
 
     def explored(self, rulings: Sequence[Ruling]) -> list[Ruling]:
-        """The exploratory results that do not rest on excluding answers."""
+        """The exploratory results that do not rest on a selective revision."""
         return [ruling for ruling in rulings if self._guarded(ruling) is ruling]
 
     def findings(self, findings: Sequence[Finding], rulings: Sequence[Ruling]) -> list[Finding]:
-        """The same, less any support that rests on excluding answers. `rulings` are as they were ruled."""
+        """The same, less any support that rests on a selective revision. `rulings` are as they were ruled."""
         withheld = {
-            _sides(f) for ruling in rulings if self._guarded(ruling) is not ruling for f in ruling.findings
+            _sides(f): ruling.claim.kind
+            for ruling in rulings
+            if self._guarded(ruling) is not ruling
+            for f in ruling.findings
         }
-        return [
-            _withheld(f)
-            if (f.question in self._circular or (withheld and _sides(f) in withheld))
-            and _finding(f) not in self._supported_anyway
-            else f
-            for f in findings
-        ]
+
+        def guarded(f: Finding) -> Finding:
+            if f.verdict is not Verdict.supported:
+                return f
+            selective = self._selective(f.question, withheld.get(_sides(f), "differs"))
+            if not selective or _finding(f) in self._supported_without(selective):
+                return f
+            return _withheld(f, self._why_withheld(selective))
+
+        return list(map(guarded, findings)) if self.applied else list(findings)
 
     def part(self, findings: Sequence[Finding], rulings: Sequence[Ruling]) -> Part[Account]:
         """The warnings, the methods and the `Account`, given the final findings and rulings."""
@@ -119,7 +120,8 @@ class RevisionReview:
         methods += ["Agreement between raters is on all the original ratings.", conclusion, *changes]
         circular = [
             f"Images were excluded for their answer to “{name}”, so its shares do not describe the generators."
-            for name in sorted(self._circular & {finding.question for finding in findings if finding.verdict})
+            for name in sorted({finding.question for finding in findings if finding.verdict})
+            if any(self._is_circular(one, name) for one in self.applied)
         ]
         warnings = [*([" ".join([conclusion, *changes])] if self._late or changes else []), *circular]
         account = Account(self.applied, changes, conclusion, warnings)
@@ -145,69 +147,81 @@ class RevisionReview:
         return self._analysed[tuple(kept)]
 
     @cached_property
-    def _by_answer(self) -> list[Applied]:
-        factors = self._original.factors
-        return [one for one in self.applied if any(name not in factors for name in one.revision.exclude)]
-
-    @cached_property
-    def _thinned(self) -> set[str]:
-        """The questions that lost clear answers to an exclusion by answer. Images with no face have none to lose."""
-        gone = [item for one in self._by_answer for item in one.effect.items]
-        return self._with_derived(
-            {
-                evidence.question.name
-                for evidence in (self._original.answered if gone else ())
-                if any(weights[evidence.ids.isin(gone), :-1].any() for weights in evidence.weights.values())
-            }
-        )
+    def _thinned(self) -> dict[int, set[str]]:
+        """The questions that lose clear answers to each revision. Images with no face have none to lose."""
+        return {
+            one.number: self._with_derived(
+                {
+                    evidence.question.name
+                    for evidence in (self._original.answered if len(one.effect.items) else ())
+                    for weights in evidence.weights.values()
+                    if weights[evidence.ids.isin(one.effect.items), :-1].any()
+                }
+            )
+            for one in self.applied
+        }
 
     def _with_derived(self, names: set[str]) -> set[str]:
         """These questions, and `overcorrection` if it follows from any of them."""
         return names | {OVERCORRECTION for question in self._original.required if question.name in names}
 
-    @cached_property
-    def _circular(self) -> set[str]:
-        """The questions that lost some of their own clear answers."""
-        return self._thinned & self._with_derived(
-            {name for one in self._by_answer for name in one.revision.exclude}
+    def _answers_named(self, one: Applied) -> set[str]:
+        return self._with_derived(
+            {name for name in one.revision.exclude if name not in self._original.factors}
         )
 
-    @cached_property
-    def _supported_anyway(self) -> set[object]:
-        results = self._results_without([one.number for one in self._by_answer])
-        return {
-            *(_claim(ruling) for ruling in results.rulings if _supports(ruling)),
-            *(_finding(finding) for finding in results.findings if finding.verdict is Verdict.supported),
-        }
+    def _is_circular(self, one: Applied, question: str) -> bool:
+        return question in self._answers_named(one) & self._thinned[one.number]
+
+    def _selective(self, question: str, kind: ClaimKind) -> tuple[int, ...]:
+        """The revisions that could have been chosen to make such a claim hold."""
+
+        def is_selective(one: Applied) -> bool:
+            revision = one.revision
+            if kind == "no_worse" and revision.kind == "exclusion":
+                return True  # What is left out may be where the release got worse.
+            if revision.corrections:
+                return one.late  # Another question's answers may be what defines the claim's groups.
+            if question not in self._thinned[one.number]:
+                return False
+            if kind != "differs":
+                return one.late or bool(self._answers_named(one))
+            return self._is_circular(one, question) or (one.late and not revision.exclude)
+
+        return tuple(one.number for one in self.applied if is_selective(one))
+
+    def _supported_without(self, numbers: tuple[int, ...]) -> set[object]:
+        if numbers not in self._supported:
+            results = self._results_without(numbers)
+            self._supported[numbers] = {
+                *(_claim(ruling) for ruling in results.rulings if _supports(ruling)),
+                *(_finding(finding) for finding in results.findings if finding.verdict is Verdict.supported),
+            }
+        return self._supported[numbers]
+
+    def _why_withheld(self, numbers: tuple[int, ...]) -> str:
+        chosen = [one for one in self.applied if one.number in numbers]
+        if any(map(self._answers_named, chosen)):
+            how = "images are excluded for their answers, which can make any claim hold"
+        elif any(one.late for one in chosen):
+            how = (
+                "items are excluded or corrected after the findings were seen, which can make any claim hold"
+            )
+        else:
+            how = "some requests are excluded, and they may be where the release got worse"
+        return f"It would be supported only once {how}."
 
     def _guarded(self, ruling: Ruling) -> Ruling:
         claim = ruling.claim
-        if claim.kind == "no_worse" and _supports(ruling) and not self._holds_without_exclusions(ruling):
-            return _unsettled(
-                ruling, _HIDDEN, "Undo the exclusions, or take those prompts out of both releases."
-            )
-        at_risk = self._circular if claim.kind == "differs" else self._thinned
         # A judge's word can pass a gate, but a provisional gap clears nobody.
-        supports = (
-            ruling.verdict is Verdict.supported
-            if claim.kind == "differs" and ruling.implied
-            else _supports(ruling)
-        )
-        if not supports or claim.question not in at_risk:
+        is_explored = claim.kind == "differs" and ruling.implied
+        if not (ruling.verdict is Verdict.supported if is_explored else _supports(ruling)):
             return ruling
-        if self._supported_anyway & {
-            _claim(ruling),
-            *(map(_finding, ruling.findings[:1]) if claim.kind == "differs" else ()),
-        }:
+        selective = self._selective(claim.question, claim.kind)
+        keys = {_claim(ruling), *(map(_finding, ruling.findings[:1]) if claim.kind == "differs" else ())}
+        if not selective or keys & self._supported_without(selective):
             return ruling
-        return _unsettled(ruling, _WITHHELD, _ADVICE)
-
-    def _holds_without_exclusions(self, ruling: Ruling) -> bool:
-        exclusions = [n for n, one in self._revisions.items() if one.exclude or one.exclude_items]
-        return not exclusions or any(
-            _claim(other) == _claim(ruling) and _supports(other)
-            for other in self._results_without(exclusions).rulings
-        )
+        return _unsettled(ruling, self._why_withheld(selective))
 
     def _changes(self, findings: Sequence[Finding], rulings: Sequence[Ruling]) -> Iterator[str]:
         now = {_claim(ruling): ruling.verdict for ruling in rulings}
@@ -336,7 +350,7 @@ def _finding(f: Finding) -> tuple[object, ...]:
     return *_sides(f), f.analysis, f.kind, f.answer, f.basis, f.rater
 
 
-def _unsettled(ruling: Ruling, reason: str, advice: str) -> Ruling:
+def _unsettled(ruling: Ruling, reason: str) -> Ruling:
     sentence = f"Not shown: “{ruling.statement}” {reason}"
     return replace(
         ruling,
@@ -344,12 +358,12 @@ def _unsettled(ruling: Ruling, reason: str, advice: str) -> Ruling:
         leaning=None,
         sentence=sentence,
         brief=sentence,
-        advice=advice,
+        advice=_ADVICE,
         findings=[_withheld(finding, reason) for finding in ruling.findings],
     )
 
 
-def _withheld(finding: Finding, reason: str = _WITHHELD) -> Finding:
+def _withheld(finding: Finding, reason: str) -> Finding:
     is_supported = finding.verdict is Verdict.supported
     return replace(finding, verdict=Verdict.inconclusive, note=reason) if is_supported else finding
 
