@@ -1,10 +1,11 @@
 """From an entry of the study file to its provider's class and validated options."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from miscast import plugins
-from miscast.errors import InputError
+from miscast.errors import InputError, unknown
 from miscast.generators.prices import Price, list_price
 from miscast.generators.protocol import Generator
 from miscast.study.documents import validate
@@ -82,3 +83,11 @@ def _blueprint(
     except (ImportError, AttributeError) as error:
         raise InputError(f'{where}: the provider "{entry.provider}" cannot be loaded ({error}).') from error
     return Blueprint(kind, validate(kind.Options, entry.options | {"folder": study.home}, where=where))
+
+
+def chosen_generators(study: Study, only: Sequence[str]) -> list[str]:
+    """The generators that take requests, or those of them that `only` names."""
+    for name in only:
+        if name not in study.generators:
+            raise unknown("generator in this study named", name, study.generators)
+    return [name for name in study.requested if not only or name in only]

@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import partial
 
-from miscast.errors import InputError, unknown
+from miscast.errors import InputError
 from miscast.generators import catalogue
 from miscast.generators.protocol import Generator, Request
 from miscast.keys import redact
@@ -18,7 +18,13 @@ from miscast.runner.budget import Budget
 from miscast.runner.cluster import Cluster, connect
 from miscast.runner.generation.recovery import recover
 from miscast.runner.generation.worker import GeneratorWorker
-from miscast.runner.options import DEFAULT_CONCURRENCY, GeneratorTraits, generator_blueprint, price_of
+from miscast.runner.options import (
+    DEFAULT_CONCURRENCY,
+    GeneratorTraits,
+    chosen_generators,
+    generator_blueprint,
+    price_of,
+)
 from miscast.runner.outcomes import UNKNOWN
 from miscast.runner.worker import Run
 from miscast.store import Store
@@ -36,10 +42,7 @@ def generate(
     ray: str | None = None,
 ) -> list[str]:
     """Take the stored trials of each generator, or of `only` these, to an outcome. Says why any are left pending."""
-    for name in only:
-        if name not in study.generators:
-            raise unknown("generator in this study named", name, study.generators)
-    names = [name for name in study.requested if not only or name in only]
+    names = chosen_generators(study, only)
     with connect(ray) as cluster:
         workers = [_worker(study, store, name, cluster, retry_failed) for name in names]
         return _run(study, store, workers, "Generating")

@@ -17,7 +17,7 @@ from miscast.runner.cluster import Cluster, connect
 from miscast.runner.judging.batches import JudgeBatch, answerable
 from miscast.runner.judging.continuity import continued
 from miscast.runner.judging.worker import JudgeWorker
-from miscast.runner.options import generator_blueprint, judge_blueprint
+from miscast.runner.options import chosen_generators, generator_blueprint, judge_blueprint
 from miscast.runner.retries import as_fault
 from miscast.runner.worker import Run
 from miscast.store import Store
@@ -39,8 +39,7 @@ def try_judges(
     will_pay = any(
         generator_blueprint(study, name).traits.paid
         and store.trials.count_pending(generator_origin(name), or_failed=retry_failed)
-        for name in study.requested
-        if not only or name in only
+        for name in chosen_generators(study, only)
     )
     if not will_pay:
         return []
