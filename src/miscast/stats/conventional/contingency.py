@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import scipy  # `scipy.stats` is slow to import, and so loads on first use.
 from numpy.typing import ArrayLike
 from scipy import special
 
@@ -36,10 +37,8 @@ def chi_square(table: ArrayLike) -> Test:
     table = np.asarray(table, float)
     if note := why_undefined(table):
         return Test(None, None, methods.CHI_SQUARE, note=note)
-    expected = expected_counts(table)
-    statistic = float(((table - expected) ** 2 / expected).sum())
-    df = (table.shape[0] - 1) * (table.shape[1] - 1)
-    return Test(statistic, float(special.chdtrc(df, statistic)), methods.CHI_SQUARE, df)
+    test = scipy.stats.chi2_contingency(table, correction=False)
+    return Test(float(test.statistic), float(test.pvalue), methods.CHI_SQUARE, int(test.dof))
 
 
 def small_expected(table: ArrayLike) -> bool:

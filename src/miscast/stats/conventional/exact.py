@@ -1,4 +1,7 @@
-"""Exact tests, for counts too small for the chi-square approximation."""
+"""Exact tests, for counts too small for the chi-square approximation.
+
+SciPy is exact for two groups by two answers alone, and samples any larger table, so tables are enumerated here.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
