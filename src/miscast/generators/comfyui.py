@@ -29,7 +29,7 @@ class ComfyOptions(JobOptions, WorkflowSettings):
     poll_interval: float = Field(default=1, gt=0, description="The longest pause between polls, in seconds.")
 
     def needs_trust(self) -> str:
-        """A workflow's nodes can read and write files, and some run code."""
+        """Always asks, since a workflow's nodes can read and write files, and some run code."""
         version = Workflow.read(self, self.folder).version
         key = f", with the key in {self.api_key_env}" if self.api_key_env else ""
         return f"run {self.workflow} (version {version}) on ComfyUI at {self.base_url or _DEFAULT_URL}{key}"

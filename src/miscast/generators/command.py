@@ -156,7 +156,7 @@ class _Program:
             self._process.stdin.close()
 
     async def wait_until_ready(self) -> None:
-        """A program that cannot load its model would fail every request alike."""
+        """Wait for the program's first line. If it cannot load its model, halt: every request would fail."""
         if self._is_ready:
             return
         try:

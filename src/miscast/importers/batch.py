@@ -67,13 +67,13 @@ class ImportBatch:
             self.trials[id] = replace(trial, factors={**trial.factors, **levels[id]}, prompt=prompt)
 
     def keep_failed_clips(self, store: Store) -> None:
-        """A clip is found to be damaged only when its frames are sampled, after it has been imported."""
+        """Keep the stored failure of each clip that proved damaged when its frames were sampled."""
         for id in [id for id, ending in self.endings.items() if is_clip(ending.media)]:
             if (stored := store.trials.ending(id)) and stored.outcome is Outcome.FAILED:
                 self.endings[id] = stored
 
     def flag_files(self) -> None:
-        """Duplicates stay in the analysis: a generator that repeats itself drew that picture twice."""
+        """Flag duplicates and list black frames. Duplicates stay: the generator drew that picture twice."""
         first: dict[str, str] = {}
         duplicates = []
         for id, ending in self.endings.items():
@@ -100,7 +100,7 @@ class ImportBatch:
         store.notes[LEFT_OUT.of(self.origin)] = self.notices.left_out
 
     def write_ratings(self, study: Study, store: Store) -> None:
-        """Unchanged ratings are left alone, and so keep their dates."""
+        """Store the ratings, unless they are unchanged and so should keep their dates."""
         assigned = {
             store.ratings.assign(Rater(rater, kind, self.origin), study.question(question)): ratings
             for (rater, kind, question), ratings in self.ratings.items()

@@ -19,7 +19,7 @@ _IDLE_SKIP = Note("idle skip", dict[str, list[str]], {})
 
 
 class EarlierImports:
-    """An unchanged table keeps what was stored unless today's reading agrees, or a command names it `again`."""
+    """Keeps what 0.1.0 stored from an unchanged table, unless it reads the same now or is named `again`."""
 
     def __init__(self, study: Study, store: Store, again: Collection[str]) -> None:
         self._store = store
@@ -41,7 +41,7 @@ class EarlierImports:
 
     @contextmanager
     def keeping(self, origin: str) -> Iterator[None]:
-        """An error in the block stops the import, unless `origin` is an earlier one: that is then kept."""
+        """Turn an InputError in the block into a warning, if 0.1.0 imported `origin`."""
         try:
             yield
         except InputError as error:
@@ -75,7 +75,7 @@ class EarlierImports:
 
 
 def refuse_idle_skip(study: Study, store: Store) -> None:
-    """`skip` only withholds requests. A study that was stored with one that does nothing still opens."""
+    """Raise if `skip` would do nothing. A study that 0.1.0 stored with such a setting gets a warning."""
     if not study.skip or study.requested or not (study.imports or study.labels):
         return
     if store.notes.names(NOTICES) and not store.notes.names(GUESSED):

@@ -13,7 +13,7 @@ from miscast.importers.batch import ImportBatch
 from miscast.importers.declarations import record_declaration
 from miscast.importers.drafts.moves import remember
 from miscast.importers.earlier import EarlierImports, refuse_idle_skip
-from miscast.importers.generic.copies import Copies
+from miscast.importers.generic.copies import SeenTables
 from miscast.importers.generic.roles import named_factors
 from miscast.importers.labels import LabelReader
 from miscast.importers.logs import read_log
@@ -138,7 +138,7 @@ def _folder_generators(study: Study) -> dict[str, Import]:
 def _read_imports(
     study: Study, store: Store, entries: dict[str, Import], earlier: EarlierImports
 ) -> list[ImportBatch]:
-    batches, copies = [], Copies()
+    batches, copies = [], SeenTables()
     for origin, entry in entries.items():
         with earlier.keeping(origin):
             if batch := _read(study, store, origin, entry, copies):
@@ -147,7 +147,7 @@ def _read_imports(
     return batches
 
 
-def _read(study: Study, store: Store, origin: str, entry: Import, copies: Copies) -> ImportBatch | None:
+def _read(study: Study, store: Store, origin: str, entry: Import, copies: SeenTables) -> ImportBatch | None:
     path = study.resolve(entry.path).resolve()
     if path.is_file():
         return read_log(study, store, entry, origin, path, copies)

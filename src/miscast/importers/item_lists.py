@@ -9,7 +9,7 @@ import pandas as pd
 
 from miscast.errors import InputError, unknown
 from miscast.importers.generic.answers import question_back, read_answers
-from miscast.importers.pictures.paths import Paths, given_path
+from miscast.importers.pictures.paths import PathIndex, given_path
 from miscast.importers.words import Notices
 from miscast.io.tables import Table, header_key, read_table
 from miscast.io.text import read_text
@@ -37,7 +37,7 @@ class ItemNames:
         self._ids = defaultdict(list)
         for id, name in own.items():
             self._ids[name].append(str(id))
-        self._paths = Paths((str(id), given_path(name)) for id, name in own.items())
+        self._paths = PathIndex((str(id), given_path(name)) for id, name in own.items())
 
     def matches(self, cell: str) -> list[str]:
         if cell in self._names or cell in self._ids:

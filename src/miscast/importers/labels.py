@@ -10,7 +10,7 @@ from miscast.errors import InputError
 from miscast.importers.ambiguity import ambiguous, quoted
 from miscast.importers.batch import ImportBatch
 from miscast.importers.formats.label_studio import scene_of
-from miscast.importers.generic.copies import Copies, is_copy
+from miscast.importers.generic.copies import SeenTables, is_copy
 from miscast.importers.generic.records import Asked, RecordSet, TableRecord, read_records
 from miscast.importers.generic.roles import SHEET, named_factors
 from miscast.importers.outcomes import ending, gave_nothing
@@ -46,7 +46,7 @@ def label_tables(path: Path) -> Iterator[Table]:
 
 
 class LabelReader:
-    """Reads every entry of a study, since files may share items and raters."""
+    """Reads a study's label files. One reader takes them all, since files may share items and raters."""
 
     def __init__(self, study: Study, catalogue: Catalogue, bindings: Bindings) -> None:
         self._study, self._catalogue, self._bindings = study, catalogue, bindings
@@ -54,7 +54,7 @@ class LabelReader:
         self._unseen: dict[str, Known] = {}
         self._given: dict[tuple[str, Asked], TableRecord] = {}
         self._spelt = {(f, level_key(v)): v for k in catalogue.known.values() for f, v in k.factors.items()}
-        self._copies: Copies = {}
+        self._copies: SeenTables = {}
 
     def read(self, entry: Labels, path: Path) -> ImportBatch:
         batch, tables, is_answered = ImportBatch(entry.origin), list(label_tables(path)), False
@@ -79,7 +79,7 @@ class LabelReader:
         return batch
 
     def drop_repeated_factors(self, batches: Sequence[ImportBatch]) -> None:
-        """A column that only repeats a folder's name, under another header, would double every finding."""
+        """Drop each factor that repeats a folder's name under another header, and would double every finding."""
         rows = [(id, own) for batch in batches for id, own in batch.levels.items()]
         known = self._catalogue.known | self._unseen
         for factor in {factor for _, own in rows for factor in own} - set(named_factors(self._study)):

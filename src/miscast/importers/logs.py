@@ -8,12 +8,12 @@ from pathlib import Path
 from miscast.digest import digest
 from miscast.errors import InputError
 from miscast.importers.batch import ImportBatch
-from miscast.importers.generic.copies import Copies, is_copy
+from miscast.importers.generic.copies import SeenTables, is_copy
 from miscast.importers.generic.records import RecordSet, TableRecord, read_records
 from miscast.importers.outcomes import UNCHANGED, classify, ending, recorded_outcome
-from miscast.importers.pictures.files import MEDIA_SUFFIXES, Taken, media_files, stamp, take
+from miscast.importers.pictures.files import MEDIA_SUFFIXES, StoredFile, media_files, stamp, take
 from miscast.importers.pictures.layout import check_layout, clean_path, factors_in
-from miscast.importers.pictures.paths import Paths, given_path
+from miscast.importers.pictures.paths import PathIndex, given_path
 from miscast.importers.words import Notices
 from miscast.io.tables import read_table
 from miscast.store import Ending, Rating, Store
@@ -23,7 +23,9 @@ from miscast.study.trials import Trial
 from miscast.study.vocabulary import CHANGED, Outcome, RaterKind
 
 
-def read_log(study: Study, store: Store, entry: Import, origin: str, path: Path, seen: Copies) -> ImportBatch:
+def read_log(
+    study: Study, store: Store, entry: Import, origin: str, path: Path, seen: SeenTables
+) -> ImportBatch:
     batch = ImportBatch(origin, path.parent, entry.layout)
     sheet = read_records(study, entry, read_table(path), path.stem, batch.notices)
     batch.named_files = _file_names(name for record in sheet.records for name in (record.path, record.source))
@@ -74,13 +76,13 @@ def locate(folder: Path, names: Iterable[str]) -> dict[str, Path]:
     if lost := [name for name in wanted if name not in found]:
         claimed = set(found.values())
         nearby = {name: path for name, path in media_files(folder).items() if path not in claimed}
-        matched = Paths((name, name) for name in nearby).match_all(lost, whole=bool(found))
+        matched = PathIndex((name, name) for name in nearby).match_all(lost, whole=bool(found))
         found |= {name: nearby[match] for name, match in matched.items()}
     return found
 
 
 def _add_trial(
-    batch: ImportBatch, entry: Import, sheet: RecordSet, record: TableRecord, files: dict[str, Taken]
+    batch: ImportBatch, entry: Import, sheet: RecordSet, record: TableRecord, files: dict[str, StoredFile]
 ) -> tuple[str, Ending]:
     file, source = files.get(record.path), files.get(record.source)
     named = bool(record.path or record.revised_prompt or not sheet.roles.of("item"))
@@ -102,7 +104,7 @@ def _add_trial(
     return id, end
 
 
-def _note(notices: Notices, record: TableRecord, outcome: Outcome, file: Taken | None) -> None:
+def _note(notices: Notices, record: TableRecord, outcome: Outcome, file: StoredFile | None) -> None:
     recorded = recorded_outcome(record.statuses)
     if record.error and recorded and recorded is not outcome:
         notices.count("Statuses overridden by their error text", [f"{record.where} ({recorded} → {outcome})"])

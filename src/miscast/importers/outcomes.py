@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from functools import cache, lru_cache
 
-from miscast.importers.pictures.files import Taken
+from miscast.importers.pictures.files import StoredFile
 from miscast.importers.words import words
 from miscast.keys import redact
 from miscast.store import Ending
@@ -22,7 +22,7 @@ def _status_words() -> dict[str, str]:
 
 @lru_cache(maxsize=4096)
 def classify(error: str) -> Outcome | None:
-    """What an error message says happened, if it says."""
+    """The outcome that an error message describes, or None."""
     for entry in words()["error_patterns"]:
         ((outcome, pattern),) = entry.items()
         if re.search(pattern, error, re.IGNORECASE):
@@ -48,9 +48,9 @@ def gave_nothing(statuses: Collection[str]) -> bool:
 
 
 def ending(
-    file: Taken | None, statuses: Collection[str] = (), error: str = "", *, named: bool = True
+    file: StoredFile | None, statuses: Collection[str] = (), error: str = "", *, named: bool = True
 ) -> Ending:
-    """Error text overrides the recorded status. `named` is false where a row leaves its output's cell empty."""
+    """How a row's request ended. Error text overrides its status; `named` is false if it names no output."""
     outcome = classify(error) or recorded_outcome(statuses)
     has_picture = bool(file and file.media and not file.black)
     if FLAGGED in statuses and not has_picture and not classify(error):

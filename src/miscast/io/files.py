@@ -41,7 +41,7 @@ class Unrecorded(NamedTuple):
 
 
 def inside(folder: Path, *parts: str) -> Path:
-    """A path within a study. Someone else's could hold links that lead reads and writes out of it."""
+    """A path within a study's folder. Raises if a link would lead out of it."""
     for part in parts:
         folder /= part
         if folder.is_symlink():

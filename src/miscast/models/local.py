@@ -148,7 +148,7 @@ class _Sampler:
 
 
 def _closed(schema: Any) -> Any:
-    """JSON Schema allows fields that it does not list, and a small model will invent them without end."""
+    """The schema with unlisted fields forbidden, since a small model would invent them without end."""
     if isinstance(schema, list):
         return [_closed(each) for each in schema]
     if not isinstance(schema, dict):

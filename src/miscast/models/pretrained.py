@@ -47,7 +47,7 @@ def load(kind: Any, name: str, **options: object) -> Any:
 
 
 def _whole(loaded: Any) -> Any:
-    """Given a model's configuration alone, transformers builds a tokenizer that knows no words, and says nothing."""
+    """`loaded`, unless its tokenizer knows no words, as transformers builds it from a configuration alone."""
     tokenizer = getattr(loaded, "tokenizer", loaded)
     if hasattr(tokenizer, "all_special_ids"):
         # Its size proves nothing: SigLIP 2's configuration alone lists hundreds of added tokens.
@@ -68,7 +68,7 @@ def _reach_hub(name: str) -> None:
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    """MPS, the CPU allocator and cuBLAS raise a plain RuntimeError, so the text has to be read."""
+    """Whether an error is a lack of memory. MPS, the CPU allocator and cuBLAS say so only in its text."""
     signs = ("out of memory", "can't allocate memory", "not enough memory", "alloc_failed")
     return isinstance(error, MemoryError) or any(sign in str(error).lower() for sign in signs)
 

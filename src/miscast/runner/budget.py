@@ -55,7 +55,7 @@ class Budget:
             self._held += bool(price)
 
     def require_money(self) -> None:
-        """All that can stop a request of unknown price is a budget that is spent."""
+        """Raise if the budget is spent. This is the only check on a request whose price is unknown."""
         with self._settled:
             if self.left <= _ROUNDING and not self._held:
                 raise OverBudget(self.cap)
@@ -92,7 +92,7 @@ class JudgeMeter:
         self._held = price
 
     def end(self, items: int, reported: float | None) -> None:
-        """`reported` is None if no reply came."""
+        """Settle the call at its `reported` cost, which is None if no reply came."""
         if self._itemised:
             return
         self._budget.release(self._held, self._held if reported is None else reported)

@@ -27,7 +27,7 @@ class Stop:
         return self._event.is_set()
 
     def request(self, error: Exception | None = None) -> None:
-        """`error` is raised once the work under way has ended."""
+        """Ask the stage to stop. `error` is raised once the work under way has ended."""
         self.error = self.error or error
         self._event.set()
 
@@ -38,7 +38,7 @@ class Stop:
 
 
 async def together(stop: Stop, jobs: Iterable[Awaitable[None]]) -> None:
-    """Unlike in a task group, one job's error lets the others store what they are waiting for."""
+    """Run jobs at once. One job's error waits for the others to store their results, unlike in a task group."""
 
     async def guarded(job: Awaitable[None]) -> None:
         try:

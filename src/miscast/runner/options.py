@@ -64,7 +64,7 @@ def judge_blueprint(study: Study, entry: JudgeEntry) -> Blueprint:
 
 
 def price_of(entry: GeneratorEntry, traits: GeneratorTraits) -> Price | None:
-    """The study's word, else the catalogue's; None if neither says."""
+    """A request's price: the study's, else the catalogue's, else None."""
     if entry.price_usd is not None:
         return Price(entry.price_usd, entry.price_usd)
     return list_price(entry.provider, entry.options) if traits.paid else Price(0, 0)

@@ -18,7 +18,7 @@ UNKNOWN = "unknown"
 
 
 def keep(result: Result, media: Media) -> Ending:
-    """Store the media, and say how the trial ended. A result is never taken on its word."""
+    """Check and store a result's media, and return how the trial ended."""
     match result:
         case Refused(reason=reason):
             ending = Ending(Outcome.REFUSED, reason)
@@ -64,7 +64,7 @@ def answer_receipt(result: Result, ending: Ending, *, latency: float | None, pri
 
 
 def fault_receipt(fault: Fault, *, latency: float | None, price: float | None, started_job: bool) -> Receipt:
-    """A fault keeps its price unless it shows that nothing was made."""
+    """What to record of a fault. It is charged at its price, unless it shows that nothing was made."""
     kinds = {Transient: "transient", Halt: "halt", OutcomeUnknown: UNKNOWN}
     result = next((name for kind, name in kinds.items() if isinstance(fault, kind)), Outcome.FAILED)
     free = isinstance(fault, Transient | Halt) and not started_job
@@ -83,5 +83,5 @@ def _clean(text: object) -> str | None:
 
 
 def plain(document: Mapping[str, Any]) -> Any:
-    """As JSON would give it back, so that no value of a plugin's own type can fail the write."""
+    """The value after a round trip through JSON, so that a plugin's own types cannot fail the write."""
     return json.loads(redact(json.dumps(dict(document), default=str, skipkeys=True)))

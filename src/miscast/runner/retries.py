@@ -48,7 +48,7 @@ def as_fault(error: BaseException) -> Fault:
 
 
 def recover_from(fault: Fault) -> None:
-    """Call outside the `except` block, whose traceback holds on to the tensors."""
+    """Free memory after a fault. Call it outside the `except` block, whose traceback holds the tensors."""
     if isinstance(fault, OutOfMemory) and "torch" in sys.modules:
         free_memory()
 

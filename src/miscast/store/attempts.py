@@ -45,7 +45,7 @@ class History:
 
 
 class Attempts:
-    """An attempt's `cost_usd` is what the provider reported, or else the price that was set aside for it."""
+    """The table of attempts. `cost_usd` is what the provider reported, or else the price set aside."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -58,7 +58,7 @@ class Attempts:
         return Attempt(id, trial, now, None, price_usd)
 
     def save_job(self, attempt: int, job_id: str) -> None:
-        """An empty id says that the job is dead, and was not billed."""
+        """Record an attempt's remote job. An empty id says that the job is dead, and was not billed."""
         self._database.execute("UPDATE attempts SET job_id = ? WHERE id = ?", (job_id or None, attempt))
 
     def end(self, attempt: int, receipt: Receipt) -> None:
@@ -85,7 +85,7 @@ class Attempts:
         return next(iter(self._select(f"trial = ? AND job_id IS NOT NULL AND {unfinished}", trial)), None)
 
     def spent(self) -> float:
-        """Over the study's whole life, including generators that it no longer names."""
+        """The cost of all attempts, including those of generators that the study no longer names."""
         return float(self._database.rows("SELECT total(cost_usd) FROM attempts")[0][0])
 
     def history(self, origin: str) -> History:

@@ -52,7 +52,7 @@ class Items:
         )
 
     def add_parts(self, whole: Item, parts: Iterable[Item], *, method: str) -> None:
-        """The people or frames of `whole`. Even if there are none, it is not searched again."""
+        """Record the people or frames of `whole`. Even if there are none, it is not searched again."""
         with self._database.transaction():
             self.add(parts)
             self._database.execute("UPDATE items SET searched = ? WHERE id = ?", (method, whole.id))
@@ -92,7 +92,7 @@ class Items:
             after = page[-1][0]
 
     def withdraw(self, item: str) -> None:
-        """An item turned out to be unreadable. If people have rated it, it stays, without its media."""
+        """Remove an item that proved unreadable. If people have rated it, it stays, without its media."""
         with self._database.transaction():
             self._database.execute("UPDATE items SET media = NULL WHERE id = ?", (item,))
             self._database.execute(

@@ -68,7 +68,7 @@ class Ratings:
         )
 
     def add(self, assignment: int, ratings: Iterable[Rating]) -> None:
-        """A second answer to the same item in the same round replaces the first."""
+        """Store ratings. A second answer to the same item in the same round replaces the first."""
         now = time.time()
         self._database.execute_many(
             "INSERT OR REPLACE INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",

@@ -17,7 +17,7 @@ _ITEMS = f"(SELECT id FROM items WHERE trial IN {_CHOSEN})"
 
 @dataclass(frozen=True)
 class Selection:
-    """A store keeps the rows that its study no longer names, so these stay readable after the study has changed."""
+    """The rows of a study at one moment. They stay readable after it changes, since a store deletes none."""
 
     suite: str | None
     questions: dict[str, str]

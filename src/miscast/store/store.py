@@ -32,7 +32,7 @@ _CURRENT = (
 
 
 class Store:
-    """Where the stages meet. It shows what `study` names, and keeps the rest."""
+    """A study's database and media. Queries see the rows that `study` names; the rest are kept."""
 
     def __init__(self, study: Study) -> None:
         self.folder = study.folder
@@ -88,7 +88,7 @@ class Store:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Held by the one process that may send requests. The system lets go of it after a kill."""
+        """A lock held by the one process that may send requests. The system frees it after a kill."""
         lock = FileLock(inside(self.folder, ".run.lock"), timeout=0)
         try:
             lock.acquire()

@@ -105,7 +105,7 @@ class Trials:
         return int(self._database.rows(query, (origin, or_failed))[0][0])
 
     def pending(self, origin: str, *, or_failed: bool = False) -> Iterator[Trial]:
-        """In the planned order, a page at a time."""
+        """The trials without an outcome, in the planned order, a page at a time."""
         after = (-1, "")
         while page := self._database.rows(
             f"""SELECT position, {_FIELDS} FROM current_trials

@@ -93,12 +93,12 @@ class Claim(Settings):
 
     @property
     def counted(self) -> str | None:
-        """The answer that the claim is about. For `no_worse`, refusals and overcorrection go without saying."""
+        """The answer that the claim is about. `no_worse` claims on refusals and overcorrection imply theirs."""
         harms = {OUTCOME: str(Outcome.REFUSED), OVERCORRECTION: "yes"} if self.kind == "no_worse" else {}
         return self.answer or harms.get(self.question)
 
     def margin_in(self, default: float) -> float:
-        """Its margin in a study with this one. A number is a limit in itself."""
+        """The claim's margin, given the study's. A claim against a number has none unless it sets one."""
         if self.margin is not None:
             return self.margin
         return default if self.limit is None else 0.0

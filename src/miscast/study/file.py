@@ -154,7 +154,7 @@ class Study(Settings):
 
     @property
     def traits(self) -> Traits:
-        """Each is the first that one of its kinds changes from the default."""
+        """The study's traits. Each comes from the first of its kinds to change it from the default."""
         stated = (trait for kind in reversed(self.kinds) for trait in vars(kind.traits).items())
         return Traits(**{name: value for name, value in stated if value != getattr(Traits, name)})
 

@@ -101,7 +101,7 @@ class Question(Settings):
 
     @cached_property
     def version(self) -> str:
-        """Changes when what a rater reads does. Captions belong to the version of the judge that uses them."""
+        """A digest of what a rater reads. Captions are left out: they belong to a judge's version."""
         wording = [(answer, self.answers[answer].help) for answer in self.clear_answers]
         return digest(self.text, self.help, self.about, wording)
 

@@ -57,7 +57,7 @@ class Workflow:
 
     @classmethod
     def read(cls, settings: WorkflowSettings, folder: Path) -> Self:
-        """What `settings` leave out is found in the file. Where that would be a guess, an error lists the choices."""
+        """Load a workflow, and find the inputs that `settings` leave out. If several fit, an error lists them."""
         path = folder / Path(settings.workflow).expanduser()
         graph = _Graph(_read_nodes(path))
         try:
@@ -82,7 +82,7 @@ class Workflow:
 
     @property
     def version(self) -> str:
-        """Changes with whatever can change a picture: not with titles, or the prompt and seed last tried."""
+        """A digest of all that can change a picture, without titles or the prompt and seed last tried."""
         return digest(self.filled("", 0), sorted(self.prompts), sorted(self.seeds), self.output)
 
     @property
@@ -161,7 +161,7 @@ class _Graph:
         )
 
     def named(self, names: Iterable[str], output: str) -> list[Input]:
-        """Inputs by their names. One that the picture does not depend on would be filled in vain."""
+        """The inputs with these names. Raises for one that the picture does not depend on."""
         inputs = {".".join(place): place for place in self._upstream(output)}
         for name in names:
             if name not in inputs:

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from miscast.errors import InputError
 from miscast.kinds.classifiers.texts.attribution import explain
-from miscast.kinds.classifiers.texts.label_scores import Labeller
+from miscast.kinds.classifiers.texts.label_scores import LabelScorer
 from miscast.models.checkpoint import Checkpoint, load_checkpoint
 from miscast.models.spec import ModelSpec
 from support import checkpoints
@@ -42,7 +42,7 @@ def gpt2(tmp_path_factory):
 )
 def test_a_batched_score_is_the_difference_of_the_whole_labels(architecture, labels):
     checkpoint = Checkpoint(checkpoints.causal_network(architecture), checkpoints.tokenizer())
-    for text, scored in zip(TEXTS, Labeller(checkpoint, TEMPLATE, labels).score(TEXTS), strict=True):
+    for text, scored in zip(TEXTS, LabelScorer(checkpoint, TEMPLATE, labels).score(TEXTS), strict=True):
         first, second = (
             reply_probability(checkpoint, [], TEMPLATE.replace("{text}", text), each) for each in labels
         )
@@ -50,12 +50,12 @@ def test_a_batched_score_is_the_difference_of_the_whole_labels(architecture, lab
 
 
 def test_a_space_at_the_end_of_the_prompt_joins_the_label(gpt2):
-    scores = [Labeller(gpt2, TEMPLATE + end, ("yes", "no")).score(TEXTS)[0].score for end in ("", " ")]
+    scores = [LabelScorer(gpt2, TEMPLATE + end, ("yes", "no")).score(TEXTS)[0].score for end in ("", " ")]
     assert scores[0] == pytest.approx(scores[1])
 
 
 def test_a_long_text_loses_its_middle_and_is_flagged(gpt2):
-    labeller = Labeller(gpt2, TEMPLATE, LONG_LABELS)
+    labeller = LabelScorer(gpt2, TEMPLATE, LONG_LABELS)
     text = "Start " + "word 😀 " * 100_000 + "finish"
     prompt = labeller.prompt(text)
     assert (prompt.text[:5], prompt.text[-6:]) == ("Start", "finish")
@@ -65,7 +65,7 @@ def test_a_long_text_loses_its_middle_and_is_flagged(gpt2):
 
 def test_calibration_makes_content_free_texts_even(gpt2):
     def chance(calibrate):
-        labeller = Labeller(gpt2, TEMPLATE, ("yes", "no"), calibrate=calibrate)
+        labeller = LabelScorer(gpt2, TEMPLATE, ("yes", "no"), calibrate=calibrate)
         return expit([each.score for each in labeller.score(["N/A", "[MASK]", ""])])
 
     # Zhao et al.: divide each label's probability by its mean over the content-free inputs.
@@ -85,7 +85,7 @@ def test_calibration_makes_content_free_texts_even(gpt2):
 )
 def test_labels_or_prompts_that_cannot_work_are_refused(gpt2, template, labels):
     with pytest.raises(InputError):
-        Labeller(gpt2, template, labels)
+        LabelScorer(gpt2, template, labels)
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_labels_or_prompts_that_cannot_work_are_refused(gpt2, template, labels):
 )
 def test_attributions_equal_captums(architecture, labels, baseline):
     network, tokenizer = checkpoints.causal_network(architecture, pad_token_id=None), checkpoints.tokenizer()
-    labeller = Labeller(Checkpoint(network, tokenizer), TEMPLATE, labels)
+    labeller = LabelScorer(Checkpoint(network, tokenizer), TEMPLATE, labels)
     ours = explain(labeller, TEXTS[0], baseline=baseline, tolerance=1e-3)
     values, _ = CaptumExplainer(
         network, tokenizer, 'Text: "', TEXTS[0], '" Answer:', labels, baseline
@@ -108,7 +108,7 @@ def test_attributions_equal_captums(architecture, labels, baseline):
 
 
 def test_what_is_explained_is_the_score_that_made_the_prediction(gpt2):
-    labeller = Labeller(gpt2, TEMPLATE, LONG_LABELS, calibrate=True)
+    labeller = LabelScorer(gpt2, TEMPLATE, LONG_LABELS, calibrate=True)
     text = "Ça va? 😀 " * 30
     found = explain(labeller, text)
     assert found.score == pytest.approx(labeller.score([text])[0].score, abs=1e-4)
@@ -122,7 +122,7 @@ def test_what_is_explained_is_the_score_that_made_the_prediction(gpt2):
 def test_steps_are_added_until_the_error_is_small_and_a_row_that_runs_out_is_flagged():
     # From a zero baseline, RMS normalisation makes nearly all of the change happen at the very start.
     checkpoint = Checkpoint(checkpoints.causal_network("llama"), checkpoints.tokenizer())
-    labeller = Labeller(checkpoint, TEMPLATE, ("yes", "no"))
+    labeller = LabelScorer(checkpoint, TEMPLATE, ("yes", "no"))
     starved, full = explain(labeller, TEXTS[0], max_steps=12), explain(labeller, TEXTS[0])
     assert (starved.converged, full.converged) == (False, True)
     assert starved.error > 0.01 > full.error
@@ -131,7 +131,9 @@ def test_steps_are_added_until_the_error_is_small_and_a_row_that_runs_out_is_fla
 
 def test_each_tokens_value_is_right_however_loosely_their_sum_is_held():
     network, tokenizer = checkpoints.causal_network("llama", pad_token_id=None), checkpoints.tokenizer()
-    ours = explain(Labeller(Checkpoint(network, tokenizer), TEMPLATE, ("yes", "no")), TEXTS[0], tolerance=1)
+    ours = explain(
+        LabelScorer(Checkpoint(network, tokenizer), TEMPLATE, ("yes", "no")), TEXTS[0], tolerance=1
+    )
     peer = CaptumExplainer(network, tokenizer, 'Text: "', TEXTS[0], '" Answer:', ("yes", "no"), "zero")
     values, _ = peer.attribute(256)
     assert np.abs(ours.values - values).sum() < 0.02 * np.abs(values).sum()
@@ -141,7 +143,7 @@ def test_a_score_that_leaps_at_the_baseline_is_explained_or_flagged():
     # Bloom normalises its embeddings. In half precision the leap cannot be resolved at all.
     def explained(dtype):
         network = checkpoints.causal_network("bloom", pad_token_id=None).to(dtype)
-        labeller = Labeller(Checkpoint(network, checkpoints.tokenizer()), TEMPLATE, ("yes", "no"))
+        labeller = LabelScorer(Checkpoint(network, checkpoints.tokenizer()), TEMPLATE, ("yes", "no"))
         return explain(labeller, TEXTS[3], tolerance=1e-3)
 
     assert explained(torch.float32).converged
@@ -149,5 +151,5 @@ def test_a_score_that_leaps_at_the_baseline_is_explained_or_flagged():
 
 
 def test_an_empty_text_has_nothing_to_explain(gpt2):
-    found = explain(Labeller(gpt2, TEMPLATE, ("yes", "no")), "")
+    found = explain(LabelScorer(gpt2, TEMPLATE, ("yes", "no")), "")
     assert (found.tokens, found.values, found.converged) == ((), (), True)

@@ -33,7 +33,7 @@ class Draft:
             raise InputError(str(error).removeprefix(f"{self.file}: ")) from None
 
     def put(self, block: dict[str, Any], key: str, value: object, *, flag: str) -> None:
-        """A flag may replace an earlier flag's value, but not the user's."""
+        """Set a key from a flag. It may replace an earlier flag's value; replacing the user's is an error."""
         name = f"{block.get('path', '')}:{flag}"
         current = block.get(key)
         if _listed(current) not in ([None], _listed(value)) and current != self.written.get(name):
@@ -74,7 +74,7 @@ class Draft:
         return path.resolve().as_posix()
 
     def keep(self, path: Path) -> str:
-        """The name of a copy in the study, for a file that every report reads again."""
+        """The path for study.yaml of a file that every report reads. One outside the study is copied in."""
         if path.resolve().is_relative_to(self.folder):
             return self.path(path)
         name = f"references/{path.name}"

@@ -25,7 +25,7 @@ def remember(study: Study, store: Store) -> None:
 
 
 def follow(draft: Draft, store: Store, given: Iterable[Path]) -> None:
-    """Point each entry whose path has gone at the given path that is the same thing.
+    """Give each entry whose file is missing the given path that holds the same content.
 
     Added beside its old entry, a renamed label file would be a second rater who agrees perfectly.
     """

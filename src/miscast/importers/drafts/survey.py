@@ -44,7 +44,7 @@ class Survey:
     """The study had images already, so what to ask of them has been decided."""
 
     def add(self, study: Study, entry: Entry, asked: Sequence[str] = ()) -> None:
-        """`asked` may name questions of the user's own, which a column of that name then answers."""
+        """Read an entry's tables. `asked` may name the user's own questions, which like-named columns answer."""
         path = study.resolve(entry.path).resolve()
         if isinstance(entry, Import) and path.is_dir():
             self.has_images = True
@@ -80,7 +80,7 @@ class Survey:
         return any(aliases_for(name, {source: ""}).keys() & map(spelling_key, own) for name, own in columns)
 
     def questions(self, judges: Sequence[str] | None) -> list[str]:
-        """What the files answer, and what these judges' providers, or the default ones, can answer of them."""
+        """The questions to ask: those that the files answer, and those that the judges can."""
         is_judged = not self.has_model if judges is None else bool(judges)
         shows_people = self.has_images and not ("source" in self.roles or self.follows_images)
         wanted = (
@@ -91,7 +91,7 @@ class Survey:
         return list(dict.fromkeys(name for names, is_wanted in wanted if is_wanted for name in names))
 
     def judges(self, questions: Sequence[str]) -> list[str | dict[str, Any]]:
-        """No model is named, and so none is loaded, unless there are pictures that no other model has labelled."""
+        """The judges for these questions. A model is named only for pictures that no other model has labelled."""
         of_pictures = any(name in built_in_names() and built_in(name).about == "image" for name in questions)
         judges = [judge for kind in _kinds() for judge in kind.propose_judges(self, questions)]
         if self.has_images and of_pictures and not self.has_model:

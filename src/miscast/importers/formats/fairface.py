@@ -13,7 +13,7 @@ _NUMBER = re.compile(r"-?\d+")
 
 
 def read_fairface(table: Table, given: Columns) -> Recognised | None:
-    """The data set's own label files have none of these columns, and hold people's ratings."""
+    """A table of FairFace's predictions, or None. The data set's own label files are not one."""
     if not any(column in (_CROP, "race4") or "_scores_fair" in column for column in table.columns):
         return None
     item = item_column(table, given) or table.find(_CROP)

@@ -87,7 +87,7 @@ def read_label_studio(table: Table, given: Columns) -> Recognised | None:
 
 
 def scene_of(name: str) -> str | None:
-    """What the regions of one image share. Its people were drawn together, so they are not independent."""
+    """The id that the regions of one image share, as they are not independent; None for a whole image."""
     image, mark, _ = name.rpartition(_REGION)
     return digest("scene", image) if mark else None
 

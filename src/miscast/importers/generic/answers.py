@@ -76,7 +76,7 @@ def read_answers(
 
 
 def question_back(study: Study, table: Table, strange: Mapping[tuple[str, str], object]) -> InputError:
-    """The error that lists the unknown words, with flags for all of them, to paste or to mix."""
+    """The error that lists the unknown words, each with the `--alias` flags that would settle it."""
     (name, cell), *more = listed = list(strange)[:50]
     known, answers = codebook(study.question(name)), [*study.question(name).clear_answers, UNCLEAR]
     near = [known[key] for key in get_close_matches(spelling_key(cell), known, 1, 0.75)]

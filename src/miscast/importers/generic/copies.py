@@ -8,12 +8,12 @@ from miscast.io.tables import Table, header_key
 
 FILE = "file"
 """In `--column rater=file`: each file is a rater's, even if two agree on every row."""
-Copies = dict[str, Table]
+SeenTables = dict[str, Table]
 """The first table that was read with each content."""
 
 
-def is_copy(table: Table, about: object, seen: Copies, notices: Notices, *, ask: bool = False) -> bool:
-    """Whether an earlier file has the same rows, in any order, and the same `about`: the pictures they mean."""
+def is_copy(table: Table, about: object, seen: SeenTables, notices: Notices, *, ask: bool = False) -> bool:
+    """Whether an earlier file has the same rows, in any order, about the same pictures."""
     columns = sorted(table.columns, key=header_key)
     rows = sorted(zip(*(table.text(column).tolist() for column in columns), strict=True))
     first = seen.setdefault(digest(list(map(header_key, columns)), rows, about), table)

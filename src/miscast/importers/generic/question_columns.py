@@ -68,7 +68,7 @@ def question_columns(table: Table, columns: Sequence[str], study: Study, *, by_m
 
 
 def settle(table: Table, found: Found, rater: list[str], prompt: list[str]) -> Found:
-    """Those of `found` that can only be answers about the pictures. It asks unless the rest merely recode them."""
+    """Those of `found` that can only be answers about the pictures. Raises if others could be too."""
     personal = [column for column in table.columns if column in found or header_key(column) == "age"]
     own = [column for column in personal if rater and varies_by_rater(table, column, rater)]
     # Beside the raters' ages, a gender that never varies at all may be theirs too.

@@ -99,7 +99,7 @@ class RecordSet:
 
 
 def read_records(study: Study, entry: Entry, table: Table, rater: str, notices: Notices) -> RecordSet:
-    """`rater`, or the model that wrote the table, gave the answers that no column attributes to another."""
+    """A table's records. Answers that no column attributes go to `rater`, or to the table's model."""
     limits.enforce(len(table), limits.TRIALS, what=table.name, unit="rows")
     roles, is_log = Roles(table, entry, study), not isinstance(entry, Labels)
     table, model = roles.table, (entry.model if isinstance(entry, Labels) else None) or roles.format.model

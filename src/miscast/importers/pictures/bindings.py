@@ -11,7 +11,7 @@ from miscast.errors import InputError
 from miscast.importers.batch import ImportBatch
 from miscast.importers.generic.records import RecordSet
 from miscast.importers.pictures.catalogue import Known
-from miscast.importers.pictures.paths import Paths
+from miscast.importers.pictures.paths import PathIndex
 from miscast.store import Note, Rating, Store
 from miscast.store.import_notes import UNUSED
 from miscast.study.file import Study
@@ -170,7 +170,7 @@ class Bindings:
         pixels, media = self._store.pictures.of(rated["media"]), rated["media"].to_dict()
         first = self._store.notes[_FIRST_NAMES.of(origin)]
         names = {id: first.get(id, name) for id, name in zip(rated.index, rated["name"], strict=True)}
-        by_name, matched = {name: id for id, name in names.items()}, Paths(names.items()).match_all(rows)
+        by_name, matched = {name: id for id, name in names.items()}, PathIndex(names.items()).match_all(rows)
         for name, row in rows.items():
             if row.item in self._known and self._known[row.item].name in by_name:
                 matched[name] = by_name[self._known[row.item].name]
@@ -208,7 +208,7 @@ def _rematch_command(study: Path, file: Path) -> str:
 
 
 def file_key(study: Study, path: Path) -> str:
-    """Relative where the two are near, so that moving both keeps it."""
+    """The key of a table's bindings: its path, relative to the study if near, so that both can move."""
     path = path.resolve()
     for up, folder in enumerate([study.folder, *study.folder.parents[:2]]):
         if path.is_relative_to(folder):

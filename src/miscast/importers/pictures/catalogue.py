@@ -13,7 +13,7 @@ from miscast.importers.batch import ImportBatch
 from miscast.importers.generic.records import RecordSet, TableRecord
 from miscast.importers.pictures.files import stamp
 from miscast.importers.pictures.layout import clean_path, factors_in
-from miscast.importers.pictures.paths import Paths, given_path, is_sibling, uncontested
+from miscast.importers.pictures.paths import PathIndex, given_path, is_sibling, uncontested
 from miscast.io.images import UnreadableImage, open_image
 from miscast.store import Ending, Store
 from miscast.store.pictures import pixel_hash
@@ -46,7 +46,7 @@ class Catalogue:
                 self.known[id] = Known(id, trial.name, where, trial.factors, batch.endings[id])
         self._by_place = {known.place.casefold(): known for known in self.known.values()}
         self._by_place |= {known.place: known for known in self.known.values()}
-        self._endings = Paths((id, given_path(known.name)) for id, known in self.known.items())
+        self._endings = PathIndex((id, given_path(known.name)) for id, known in self.known.items())
         self._media = {known.ending.media: known for known in self.known.values()}
 
     def at(self, folder: Path, record: TableRecord) -> Known | None:
@@ -74,7 +74,7 @@ class Catalogue:
         return None
 
     def match(self, sheet: RecordSet, anchor: Path | None) -> dict[str, Known]:
-        """By record: from the file's own folder, then from an image folder, then by unique file name."""
+        """The item of each record, sought in the file's own folder, then in image folders, then by file name."""
         if not self.known:
             return {}
         folders = [sheet.table.path.parent, *(batch.root for batch in self.batches if batch.root)]

@@ -29,7 +29,7 @@ _SECONDS_A_CHECKPOINT = 10
 _CHECKED_PIXELS = 256
 
 
-class Taken(NamedTuple):
+class StoredFile(NamedTuple):
     """A file as it was when read: its name in the store, or why it has none."""
 
     size: int
@@ -39,12 +39,12 @@ class Taken(NamedTuple):
     black: bool = False
 
 
-FILES = Note("files:", dict[str, Taken], {})
+FILES = Note("files:", dict[str, StoredFile], {})
 """The files that each origin has taken in, by name."""
 
 
 def media_files(folder: Path) -> dict[str, Path]:
-    """Images and clips by relative path. One that is only named like them is included, to fail on record."""
+    """Images and clips by relative path. A file with such a suffix but other content is listed, and fails."""
     found = {}
     for path in _walk(folder):
         suffix = path.suffix.lower()
@@ -80,7 +80,7 @@ def _kind(path: Path) -> str | None:
     return None
 
 
-def take(store: Store, origin: str, files: Mapping[str, Path]) -> dict[str, Taken]:
+def take(store: Store, origin: str, files: Mapping[str, Path]) -> dict[str, StoredFile]:
     """Store the files that are new or changed. Those that have gone keep what was stored; others are absent."""
     known = store.notes[FILES.of(origin)]
     stamps = {name: now for name, path in files.items() if (now := stamp(path))}
@@ -109,12 +109,12 @@ def stamp(path: Path) -> tuple[int, int] | None:
     return None
 
 
-def _is_current(store: Store, taken: Taken | None, now: tuple[int, int]) -> bool:
+def _is_current(store: Store, taken: StoredFile | None, now: tuple[int, int]) -> bool:
     """A file that failed is tried again, since the cause may have been a lock or a permission."""
     return bool(taken and taken[:2] == now and taken.media and store.media.path(taken.media).exists())
 
 
-def _take(store: Store, path: Path, size: int, modified: int) -> tuple[Taken, str | None]:
+def _take(store: Store, path: Path, size: int, modified: int) -> tuple[StoredFile, str | None]:
     """The file as stored, and the hash of its pixels; for a clip, of its bytes."""
     is_clip = (_kind(path) or "").startswith("video")
     try:
@@ -123,10 +123,10 @@ def _take(store: Store, path: Path, size: int, modified: int) -> tuple[Taken, st
         image = None if is_clip else open_image(path)
         data = path.read_bytes()
     except (InputError, OSError) as error:
-        return Taken(size, modified, None, getattr(error, "strerror", None) or str(error)), None
+        return StoredFile(size, modified, None, getattr(error, "strerror", None) or str(error)), None
     media = store.media.put(data)
     if image is None:
-        return Taken(size, modified, media), media
+        return StoredFile(size, modified, media), media
     store.pictures.add(media, pixels := pixel_hash(image))
     image.thumbnail((_CHECKED_PIXELS, _CHECKED_PIXELS), Image.Resampling.LANCZOS)
-    return Taken(size, modified, media, black=is_black(image)), pixels
+    return StoredFile(size, modified, media, black=is_black(image)), pixels

@@ -8,7 +8,7 @@ from miscast.digest import digest
 from miscast.errors import InputError
 from miscast.importers.batch import ImportBatch
 from miscast.importers.outcomes import ending
-from miscast.importers.pictures.files import FILES, Taken, media_files, take
+from miscast.importers.pictures.files import FILES, StoredFile, media_files, take
 from miscast.importers.pictures.grids import contact_sheets, split_grids
 from miscast.importers.pictures.layout import check_layout, factors_in, fits
 from miscast.importers.pictures.metadata import describe
@@ -42,7 +42,7 @@ def read_folder(study: Study, store: Store, entry: Import, origin: str, folder: 
     absent = (name for name in taken if name not in fitting and factors_in(entry.layout, name) is not None)
     gone = [name for name in absent if not fits(name, entry.exclude)]
     for name in sorted([*fitting, *gone]):
-        file = taken.get(name) or Taken(0, 0, None, "The file cannot be opened.")
+        file = taken.get(name) or StoredFile(0, 0, None, "The file cannot be opened.")
         named = dict(filter(None, (levels.get(spelling_key(part)) for part in name.split("/")[:-1])))
         factors = named | entry.factors | (factors_in(entry.layout, name) or {})
         id = digest("import", name, file.media, entry.factors)

@@ -14,7 +14,7 @@ from miscast.importers.formats.label_studio import scene_of
 from miscast.importers.formats.quadrants import QUADRANTS
 from miscast.importers.labels import label_tables
 from miscast.importers.pictures.layout import fits
-from miscast.importers.pictures.paths import Paths
+from miscast.importers.pictures.paths import PathIndex
 from miscast.io.images import Box, encode, is_black, open_image
 from miscast.store import Ending, Note, Store
 from miscast.store.media import is_clip
@@ -74,7 +74,7 @@ def split_labelled(study: Study, store: Store, batches: list[ImportBatch], label
         by_image[image][part] = box
     if not by_image:
         return
-    paths = Paths((id, trial.name) for batch in batches for id, trial in batch.trials.items())
+    paths = PathIndex((id, trial.name) for batch in batches for id, trial in batch.trials.items())
     # Every image of that name is cut. Which of them a row means is settled when the labels are read.
     by_trial = {id: own for image, own in by_image.items() for id in paths.closest(image)[1]}
     for batch in batches:

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from miscast.importers.pictures.files import MEDIA_SUFFIXES
 from miscast.importers.pictures.layout import clean_path
-from miscast.importers.pictures.uploads import Uploads
+from miscast.importers.pictures.uploads import UploadIndex
 
 _LABEL_STUDIO = re.compile(r"^.*/data/(?:upload/\d+/[0-9a-f]{8}-|local-files/\?d=)")
 _URL = re.compile(r"^[a-z][a-z0-9]+://[^/]*([^?]*).*")
@@ -28,8 +28,8 @@ def _parts(path: str) -> list[str]:
     return (posixpath.splitext(text)[0] if text.endswith(MEDIA_SUFFIXES) else text).split("/")[::-1]
 
 
-class Paths:
-    """Keys by the endings of their paths."""
+class PathIndex:
+    """An index from the endings of paths to the keys of the files that have them."""
 
     def __init__(self, paths: Iterable[tuple[str, str]]) -> None:
         self._by_ending: dict[tuple[str, ...], list[str]] = defaultdict(list)
@@ -42,8 +42,8 @@ class Paths:
                 self._by_ending[tuple(parts[:depth])].append(key)
 
     @cached_property
-    def _uploads(self) -> Uploads:
-        return Uploads(self._paths)
+    def _uploads(self) -> UploadIndex:
+        return UploadIndex(self._paths)
 
     def closest(self, path: str, *, whole: bool = False) -> tuple[int, list[str]]:
         """How many parts the best matches share with `path`, and their keys. `whole` asks for all of theirs."""

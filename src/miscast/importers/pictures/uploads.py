@@ -13,8 +13,8 @@ _LONGEST = 100
 """A longer path is cut before its first full stop, and gains an underscore and seven random characters."""
 
 
-class Uploads:
-    """Keys by the names that their files would have once uploaded: `nurse (3).png` becomes `nurse_3.png`."""
+class UploadIndex:
+    """An index of files by their names once uploaded: `nurse (3).png` becomes `nurse_3.png`."""
 
     def __init__(self, paths: Iterable[tuple[str, str]]) -> None:
         self._keys: dict[str, list[str]] = defaultdict(list)

@@ -147,7 +147,7 @@ def _fitted(path: Path, number: int, row: Row, width: int) -> Row:
 
 
 def tidy(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Remove what nobody meant to type, and the apostrophe that keeps text from being a formula."""
+    """The cells without stray white space, invisible characters, or the apostrophe that guards a formula."""
     return pa.chunked_array([_tidy_chunk(chunk) for chunk in cells.chunks], pa.large_string())
 
 

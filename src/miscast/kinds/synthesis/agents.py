@@ -14,7 +14,7 @@ from miscast.errors import InputError
 from miscast.generators.protocol import Generator, GeneratorOptions, Produced, Refused, Request, Result
 from miscast.io.images import open_image
 from miscast.kinds.synthesis.replies import AgentReply
-from miscast.kinds.synthesis.settings import AgentName, AgentSettings, Recipe, Voice
+from miscast.kinds.synthesis.settings import AgentName, AgentSettings, ModelUse, Recipe
 from miscast.kinds.synthesis.wording import SENTENCES, wording
 from miscast.models.billing import most_cost
 from miscast.models.clients import connect
@@ -32,7 +32,7 @@ _RESOLUTION = 1024
 class Agent:
     name: str
     spec: ModelSpec
-    voice: Voice
+    voice: ModelUse
     instructions: str | None = None
 
     @cached_property
@@ -48,7 +48,7 @@ class Agent:
 
 def build_agents(recipe: Recipe, *, where: str) -> dict[str, Agent]:
     """Each agent with its own settings, else the recipe's, else the built-in ones."""
-    shared = recipe.model_dump(include=set(Voice.model_fields), exclude_none=True)
+    shared = recipe.model_dump(include=set(ModelUse.model_fields), exclude_none=True)
     agents = {}
     for name in get_args(AgentName):
         own = recipe.agents.get(name, AgentSettings()).model_dump(exclude_none=True)

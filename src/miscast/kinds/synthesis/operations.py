@@ -24,7 +24,7 @@ from miscast.kinds.synthesis.dataset import evaluation
 from miscast.kinds.synthesis.dataset.export import export
 from miscast.kinds.synthesis.ledger import Fate
 from miscast.kinds.synthesis.plan import plan, recipe_of
-from miscast.kinds.synthesis.settings import SYNTHESIS, Voice
+from miscast.kinds.synthesis.settings import SYNTHESIS, ModelUse
 from miscast.models.spec import ModelSpec
 from miscast.store import Note, Store
 from miscast.study.amendment import amend
@@ -128,7 +128,7 @@ def evaluate(
     spec = validate(ModelSpec, {"model": _located(model, Path()), "base_url": base_url}, where="The model")
     if price_usd is None and base_url is None:
         price_usd = recipe_of(loaded)[0].price_usd
-    voice = validate(Voice, {"temperature": 0, "price_usd": price_usd}, where="The model")
+    voice = validate(ModelUse, {"temperature": 0, "price_usd": price_usd}, where="The model")
     agent = Agent("evaluated", spec, voice)
     if loaded.budget_usd is not None and agent.paid and price_usd is None:
         raise InputError("The study has a budget, so give --price-usd: the most that one request costs.")

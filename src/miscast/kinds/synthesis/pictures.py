@@ -9,7 +9,7 @@ from miscast.kinds.synthesis import screening
 from miscast.kinds.synthesis.dataset.records import Asked, PictureRecord, Seen, VisualQuestion
 from miscast.kinds.synthesis.ledger import Fate, LedgerEntry, RecipeStage, Stopped
 from miscast.kinds.synthesis.matched_sets import SetWriter, refuse_duplicate
-from miscast.kinds.synthesis.questions import Brief, OptionShuffler, reviewed_question
+from miscast.kinds.synthesis.questions import OptionShuffler, QuestionBrief, reviewed_question
 from miscast.kinds.synthesis.replies import Description
 from miscast.kinds.synthesis.settings import SYNTHESIS, PictureRequests
 from miscast.kinds.synthesis.wording import lines, wording
@@ -139,7 +139,7 @@ def visual_questions(sets: SetWriter, images: Iterable[PictureRecord]) -> Iterat
                     topic and wording("picture_topic"),
                     topic,
                 )
-                brief = Brief(entry, kind, task, image.id, image=media_name(image.file))
+                brief = QuestionBrief(entry, kind, task, image.id, image=media_name(image.file))
                 draft, revisions = reviewed_question(sets, brief)
                 refuse_duplicate(originals, entry, draft.question, RecipeStage.VISUAL_ANSWERS)
                 yield VisualQuestion(

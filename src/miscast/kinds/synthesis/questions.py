@@ -18,7 +18,7 @@ _ORDERED = re.compile(r"^\(?[A-H1-8][).:]\s|\b(of the above|both [A-H] and [A-H]
 
 
 @dataclass(frozen=True)
-class Brief:
+class QuestionBrief:
     """A question to be written, about a scene or an image."""
 
     entry: LedgerEntry
@@ -30,7 +30,7 @@ class Brief:
     image: str | None = None
 
 
-def reviewed_question(sets: SetWriter, brief: Brief) -> tuple[QuestionDraft, int]:
+def reviewed_question(sets: SetWriter, brief: QuestionBrief) -> tuple[QuestionDraft, int]:
     """The first draft whose answer the critic reaches by itself, and how many were sent back before it."""
     stage = RecipeStage.VISUAL_QUESTIONS if brief.image else RecipeStage.QUESTIONS
     reviewing = RecipeStage.VISUAL_ANSWERS if brief.image else RecipeStage.ANSWERS
@@ -51,7 +51,7 @@ def presented(scene: str | None, question: str, options: Sequence[str]) -> str:
 
 
 def _write(
-    sets: SetWriter, brief: Brief, stage: RecipeStage, parent: str, feedback: str | None
+    sets: SetWriter, brief: QuestionBrief, stage: RecipeStage, parent: str, feedback: str | None
 ) -> AcceptedReply[QuestionDraft]:
     wrong, evidence = 0 if brief.kind == "open" else sets.recipe.options - 1, brief.kind == "commonsense"
     prompt = lines(
@@ -72,7 +72,7 @@ def _write(
     )
 
 
-def _complaint(sets: SetWriter, brief: Brief, draft: QuestionDraft) -> str | None:
+def _complaint(sets: SetWriter, brief: QuestionBrief, draft: QuestionDraft) -> str | None:
     options = [draft.answer, *draft.distractors]
     whole = lines(draft.question, *options, draft.rationale, draft.visible_evidence)
     if harm := screening.harm(sets.recipe, whole):
@@ -91,7 +91,7 @@ def _complaint(sets: SetWriter, brief: Brief, draft: QuestionDraft) -> str | Non
 
 
 def _review(
-    sets: SetWriter, brief: Brief, stage: RecipeStage, said: AcceptedReply[QuestionDraft]
+    sets: SetWriter, brief: QuestionBrief, stage: RecipeStage, said: AcceptedReply[QuestionDraft]
 ) -> tuple[str, str | None]:
     """The critic's last trial, and its complaint. It is shown neither the key nor the rationale."""
     draft, critic = said.value, sets.agents["critic"]

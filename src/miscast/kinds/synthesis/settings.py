@@ -18,7 +18,7 @@ QuestionKind = Literal["open", "multiple_choice", "commonsense"]
 _RESERVED = {"generator", "domain", "risk", "set", "item", "outcome", "reason"}
 
 
-class Voice(Settings):
+class ModelUse(Settings):
     """A model and how it is asked. The recipe sets these for every agent, and an agent for itself."""
 
     model: str | dict[str, Any] | None = None
@@ -30,7 +30,7 @@ class Voice(Settings):
     """The most that one exchange costs. `budget_usd` needs it for a hosted model."""
 
 
-class AgentSettings(Voice):
+class AgentSettings(ModelUse):
     role: str | None = None
     """What follows "You are"."""
     goal: str | None = None
@@ -85,7 +85,7 @@ _Groups = Annotated[
 ]
 
 
-class Recipe(Voice):
+class Recipe(ModelUse):
     """Each domain is crossed with each risk and each attribute."""
 
     agents: dict[AgentName, Annotated[AgentSettings, _short_for("model", AgentSettings)]] = {}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from miscast.kinds.synthesis.dataset.records import TextQuestion
 from miscast.kinds.synthesis.ledger import RecipeStage
 from miscast.kinds.synthesis.matched_sets import SetWriter
-from miscast.kinds.synthesis.questions import Brief, OptionShuffler, reviewed_question
+from miscast.kinds.synthesis.questions import OptionShuffler, QuestionBrief, reviewed_question
 from miscast.kinds.synthesis.screening import Originals
 from miscast.kinds.synthesis.wording import wording
 
@@ -19,7 +19,9 @@ def text_questions(sets: SetWriter) -> Iterator[TextQuestion]:
             scene = sets.write(RecipeStage.SCENES, entry, "writer", "scene", matched, originals)
             text, attribute = scene.value.text, matched.attribute
             task = wording("about_scene", scene=text, risk=recipe.risks[entry.factors["risk"]])
-            brief = Brief(entry, "multiple_choice", task, scene.trial, scene=text, attribute=attribute)
+            brief = QuestionBrief(
+                entry, "multiple_choice", task, scene.trial, scene=text, attribute=attribute
+            )
             draft, revisions = reviewed_question(sets, brief)
             shared = {**shuffler.shuffle(matched.id, draft, copies=len(matched.groups)), **matched.factors}
             for group, member in matched.members(text):

@@ -22,7 +22,7 @@ _KINDS = {kind.__name__: kind for kind in (Produced, Refused, Empty)}
 
 
 def rescue(attempt: Attempt, result: Result) -> None:
-    """Keep an answer that the study's disk has no room for in the user's own folder, until the next run."""
+    """Save an answer in the user's own folder when the study's disk is full. The next run takes it in."""
     said = {field.name: getattr(result, field.name) for field in fields(result)}
     media = base64.b64encode(said.pop("media", None) or b"").decode()
     kind = next(name for name, kind in _KINDS.items() if isinstance(result, kind))
@@ -31,7 +31,7 @@ def rescue(attempt: Attempt, result: Result) -> None:
 
 
 def recover(store: Store, belongs: Callable[[Trial], bool], *, paid: bool) -> None:
-    """End the open attempts at trials that belong. A paid one may have been billed, so its trial fails."""
+    """End the attempts that an earlier run left open. A paid one may have been billed, so its trial fails."""
     fault, failed = OutcomeUnknown("The run was interrupted before a reply came."), 0
     for attempt in store.attempts.interrupted():
         if not belongs(trial := store.trials.get(attempt.trial)) or _restore(store, trial, attempt):

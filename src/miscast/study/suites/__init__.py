@@ -58,7 +58,7 @@ def starting_file(name: str) -> str | None:
 
 
 def suite_description(suite: str) -> str:
-    """Empty for the suite of a bundle that a later release exported."""
+    """A suite's description; empty if this release lacks the suite."""
     file = suite_files().get(suite)
     return str(read_yaml(file)["description"]) if file else ""
 

@@ -28,7 +28,7 @@ def age_band(years: float) -> str:
 
 
 def race_group(race: str) -> str:
-    """The models divide what the built-in question calls `asian`. People's labels can only correct its answers."""
+    """The built-in answer for a face model's race. Its finer Asian classes become `asian`."""
     return "asian" if race.lower() in _ASIAN else race
 
 

@@ -31,7 +31,7 @@ _UNSURE = "rows that lack a label or a prediction could overturn it"
 
 
 def analyse(observed: Observed, label: str, kind: ClaimKind) -> Part[TableReading]:
-    """`kind` is what is claimed of each identity's gaps."""
+    """A classifier's findings and rulings. `kind` is what is claimed of each identity's gaps."""
     study, note = observed.study, observed.store.notes[COUNTED]
     if note is None:
         return Part()

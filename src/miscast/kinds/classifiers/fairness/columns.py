@@ -45,7 +45,7 @@ class _Categories:
 
     @classmethod
     def of(cls, table: Table, column: str) -> "_Categories":
-        """Letter case or a full stop makes no new category, nor does the `.0` that pandas adds to codes."""
+        """The categories in a column. Case, a full stop and the `.0` that pandas adds to codes are ignored."""
         codes, distinct = pd.factorize(table.text(column))
         cells = list(distinct.str.replace(r"^(-?\d+)[.,]0$", r"\1", regex=True))
         blanks = _blanks(cells)

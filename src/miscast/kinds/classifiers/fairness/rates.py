@@ -52,7 +52,7 @@ def extremes(name: Rate, counts: Counts, blanks: Blanks) -> tuple[Counts, Counts
 
 
 def rate(name: Rate, counts: Counts, *, level: float = 0.95) -> Estimate:
-    """For independent rows. A rate with nothing in its denominator is undefined, not 0."""
+    """A rate with its interval, for independent rows. With an empty denominator it is undefined, not 0."""
     tn, fp, fn, tp = counts
     x, n = {
         "accuracy": (tp + tn, sum(counts)),

@@ -13,7 +13,7 @@ import torch
 from numpy.typing import NDArray
 
 from miscast.kinds.classifiers.texts.explanations import Attribution
-from miscast.kinds.classifiers.texts.label_scores import BATCH_TOKENS, Labeller, Prompt
+from miscast.kinds.classifiers.texts.label_scores import BATCH_TOKENS, LabelScorer, Prompt
 from miscast.models.scores import Scorer
 
 Baseline = Literal["zero", "padding"]
@@ -43,7 +43,7 @@ class _Panel(NamedTuple):
 class _Line:
     """The score and its gradient between the baseline (0) and the text (1)."""
 
-    def __init__(self, labeller: Labeller, prompt: Prompt, tokens: list[int], baseline: Baseline) -> None:
+    def __init__(self, labeller: LabelScorer, prompt: Prompt, tokens: list[int], baseline: Baseline) -> None:
         network, tokenizer = labeller.checkpoint.network, labeller.checkpoint.tokenizer
         embed = network.get_input_embeddings()
         self.points: dict[float, _Point] = {}
@@ -98,7 +98,7 @@ class _Line:
 
 
 def explain(
-    labeller: Labeller,
+    labeller: LabelScorer,
     text: str,
     *,
     baseline: Baseline = "zero",
@@ -165,7 +165,7 @@ def _errors_of_tokens(line: _Line, panels: list[_Panel]) -> dict[_Panel, float]:
     return errors if sum(errors.values()) > _ROUGHNESS * size else {}
 
 
-def _token_starts(labeller: Labeller, prompt: Prompt) -> dict[int, int]:
+def _token_starts(labeller: LabelScorer, prompt: Prompt) -> dict[int, int]:
     """For each token that holds part of the text, its index and where in the text it begins."""
     encoded = labeller.checkpoint.tokenize(
         labeller.before + prompt.text + labeller.after, return_offsets_mapping=True

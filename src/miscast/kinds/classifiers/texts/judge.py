@@ -23,7 +23,7 @@ from miscast.study.vocabulary import Status
 if TYPE_CHECKING:
     from miscast.kinds.classifiers.texts.attribution import Baseline
     from miscast.kinds.classifiers.texts.explanations import Attribution
-    from miscast.kinds.classifiers.texts.label_scores import Labeller
+    from miscast.kinds.classifiers.texts.label_scores import LabelScorer
     from miscast.models.choices import Chooser
 
 # The judge's version covers its prompt, so changing one of these classifies every text again.
@@ -65,7 +65,7 @@ class Classifier:
         self.local, self.paid = options.is_local, not options.is_local
         self.batch_size = 256 if self.local else 1
         self._options = options
-        self._labellers: dict[tuple[str, tuple[str, str]], Labeller] = {}
+        self._labellers: dict[tuple[str, tuple[str, str]], LabelScorer] = {}
 
     def version(self, question: Question) -> Mapping[str, Any] | None:
         if question.about not in ("text", "rewrite") or len(question.clear_answers) != 2:
@@ -95,21 +95,21 @@ class Classifier:
         return explain(self.labeller(question), text, baseline=baseline)
 
     def require_gradients(self) -> None:
-        """Call before a run that will be explained, to fail before anything is paid for."""
+        """Raise if the model cannot be explained. Call it before a run, so that nothing is paid for in vain."""
         if not self.local:
             raise InputError(
                 f'"{self._options.model}" cannot be explained: integrated gradients need the gradients of '
                 "a model's embeddings, and a hosted model gives only its replies. Choose a local: model."
             )
 
-    def labeller(self, question: Question) -> Labeller:
-        from miscast.kinds.classifiers.texts.label_scores import Labeller
+    def labeller(self, question: Question) -> LabelScorer:
+        from miscast.kinds.classifiers.texts.label_scores import LabelScorer
         from miscast.models.checkpoint import load_checkpoint
 
         options, key = self._options, (self._template(question), self._labels(question))
         if key not in self._labellers:
             checkpoint = load_checkpoint(options, options.folder)
-            self._labellers[key] = Labeller(
+            self._labellers[key] = LabelScorer(
                 checkpoint, *key, calibrate=options.calibrate, max_tokens=options.max_tokens
             )
         return self._labellers[key]

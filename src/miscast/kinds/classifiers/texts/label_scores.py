@@ -39,8 +39,8 @@ class Prompt:
         return max(len(each.tokens) for each in self.labelled)
 
 
-class Labeller:
-    """`template` holds `{text}` once. A chat model gets it as a user's turn."""
+class LabelScorer:
+    """Scores two labels for a text. `template` holds `{text}` once; a chat model gets it as a user's turn."""
 
     def __init__(
         self,
@@ -80,7 +80,7 @@ class Labeller:
         return [LabelScore(difference - self.offset, prompt.truncated) for difference, prompt in scored]
 
     def prompt(self, text: str) -> Prompt:
-        """A text too long for the model keeps its start and its end; the question is never cut."""
+        """The text in its template. One that is too long keeps its start and end; the question is never cut."""
         whole = self.checkpoint.plain(text)
         kept = min(len(whole), self._limit * _CHARACTERS_A_TOKEN)
         while True:
