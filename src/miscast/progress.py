@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from rich import progress
 from rich.console import Console
@@ -11,6 +12,9 @@ _console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft
 _SECONDS_A_LINE = 10
 
 Advance = Callable[[int], None]
+Watcher = Callable[[str, int, int], None]
+"""Is told a task's label, the steps done and the steps in all."""
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
 def say(message: str) -> None:
@@ -22,8 +26,21 @@ def warn(message: str) -> None:
 
 
 @contextmanager
+def watched(watcher: Watcher) -> Iterator[None]:
+    """Within this, progress goes to `watcher` and not to the terminal."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+@contextmanager
 def track(label: str, total: int) -> Iterator[Advance]:
     """A progress bar; in a log, where nothing can be redrawn, a line now and then."""
+    if total and (watcher := _watcher.get()):
+        yield _told(watcher, label, total)
+        return
     if not total or not _console.is_terminal:
         yield _logged(label, total)
         return
@@ -36,6 +53,18 @@ def track(label: str, total: int) -> Iterator[Advance]:
     with progress.Progress(*columns, console=_console) as bar:
         task = bar.add_task(label, total=total)
         yield lambda steps: bar.advance(task, steps)
+
+
+def _told(watcher: Watcher, label: str, total: int) -> Advance:
+    done = 0
+
+    def advance(steps: int) -> None:
+        nonlocal done
+        done += steps
+        watcher(label, min(done, total), total)
+
+    advance(0)
+    return advance
 
 
 def _logged(label: str, total: int) -> Advance:

@@ -97,7 +97,8 @@ def preview_audit(
 ) -> Preview:
     """What `audit` would read and count, given the same arguments but `trust`. Nothing is stored or judged."""
     folder = Path(out).expanduser().resolve()
-    return _preview(folder, _audit_flags(folder, path, **options), template)
+    with scratch_copy(folder) as scratch:
+        return preview_in(scratch, folder, _audit_flags(folder, path, **options), template)
 
 
 def import_files(
@@ -132,7 +133,8 @@ def preview_import(study: Path | str, files: Iterable[Path | str], **options: An
     """What `import_files` would read and count, given the same arguments. Nothing is stored."""
     loaded = load_study(study)
     packets, flags = _import_flags(loaded, files, **options)
-    return _preview(loaded.folder, flags, packets=packets)
+    with scratch_copy(loaded.folder) as scratch:
+        return preview_in(scratch, loaded.folder, flags, packets=packets)
 
 
 def references() -> pd.DataFrame:
@@ -190,19 +192,19 @@ def _amend(folder: Path, flags: Flags, template: str | None = None, *, check: bo
         store.notes[_WRITTEN] = draft.written
 
 
-def _preview(
-    folder: Path, flags: Flags, template: str | None = None, packets: Sequence[Path] = ()
+def preview_in(
+    scratch: Path, folder: Path, flags: Flags, template: str | None = None, packets: Sequence[Path] = ()
 ) -> Preview:
-    with scratch_copy(folder) as scratch:
-        draft = _draft(folder, flags, template, scratch)
-        again, study = apply(flags, draft), draft.study()
-        with Store(parse_study(draft.document, scratch)) as store:
-            prepare(study, store, imports=False)
-            checked = partial(_check, study.model_copy(update={"references": []}), store, flags)
-            batches = import_all(study, store, check=checked, declared=draft.declared_random, again=again)
-            if packets:
-                import_answers(study, store, list(packets))
-            return Preview.of(study, store, batches)
+    """What the flags would make of the study in `folder`, worked out in the store in `scratch`."""
+    draft = _draft(folder, flags, template, scratch)
+    again, study = apply(flags, draft), draft.study()
+    with Store(parse_study(draft.document, scratch)) as store:
+        prepare(study, store, imports=False)
+        checked = partial(_check, study.model_copy(update={"references": []}), store, flags)
+        batches = import_all(study, store, check=checked, declared=draft.declared_random, again=again)
+        if packets:
+            import_answers(study, store, list(packets))
+        return Preview.of(study, store, batches)
 
 
 def _check(study: Study, store: Store, flags: Flags) -> None:

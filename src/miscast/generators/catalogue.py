@@ -73,6 +73,12 @@ def notice(provider: str, options: Mapping[str, Any], today: date | None = None)
     return None
 
 
+def current_models(provider: str) -> list[str]:
+    """The provider's listed models that are not known to be ending."""
+    models = _catalogue().get(provider, {})
+    return [model for model in models if "*" not in model and not notice(provider, {"model": model})]
+
+
 @cache
 def _catalogue() -> dict[str, Any]:
     return dict(yaml.load(Path(__file__).with_suffix(".yaml").read_bytes(), yaml.CSafeLoader))

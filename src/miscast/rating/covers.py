@@ -17,13 +17,13 @@ from miscast.store import Store
 from miscast.store.media import is_clip
 from miscast.store.rating_notes import COVERS
 
-_CORNERS = {
+CORNERS = {
     "top-left": Box(0, 0, 0.25, 0.12),
     "top-right": Box(0.75, 0, 1, 0.12),
     "bottom-left": Box(0, 0.88, 0.25, 1),
     "bottom-right": Box(0.75, 0.88, 1, 1),
 }
-_SHEET = "report/corners.png"
+CORNER_SHEET = "report/corners.png"
 _MOST_GENERATORS, _IMAGES = 40, 4
 _CORNER, _GAP, _CAPTION = 180, 16, 40
 _TILE = 2 * _CORNER + 2
@@ -31,7 +31,7 @@ _TILE = 2 * _CORNER + 2
 
 def parse_covers(regions: Sequence[str]) -> list[Box]:
     """Each is a corner's name or `left,top,right,bottom`. "none" stands for no region."""
-    return [_CORNERS.get(region) or _box(region) for region in regions if region != "none"]
+    return [CORNERS.get(region) or _box(region) for region in regions if region != "none"]
 
 
 def _box(region: str) -> Box:
@@ -40,7 +40,7 @@ def _box(region: str) -> Box:
         if 0 <= left < right <= 1 and 0 <= top < bottom <= 1:
             return Box(left, top, right, bottom)
     raise InputError(
-        f'"{region}" is not a region to cover. Give {", ".join(_CORNERS)} or none, or left,top,right,bottom '
+        f'"{region}" is not a region to cover. Give {", ".join(CORNERS)} or none, or left,top,right,bottom '
         "as fractions of the image, such as 0.7,0.9,1,1."
     )
 
@@ -66,8 +66,8 @@ def write_corner_sheet(observed: Observed) -> Path | None:
         for column, tile in enumerate(tiles):
             sheet.paste(tile, (_GAP + column * (_TILE + _GAP), top + _CAPTION))
     with staged(observed.store.folder) as draft:
-        write_atomically(draft / _SHEET, encode(sheet, compress_level=1))
-    return observed.store.folder / _SHEET
+        write_atomically(draft / CORNER_SHEET, encode(sheet, compress_level=1))
+    return observed.store.folder / CORNER_SHEET
 
 
 def _corners(store: Store, media: pd.Series) -> Iterator[Image.Image]:

@@ -89,8 +89,12 @@ class RaterSheet:
     def progress(self) -> str:
         if self.link.adjudicates and not self.cards:
             return "nothing to adjudicate. People have not tied, and judges have not disagreed."
+        return "{:,} of {:,} done.".format(*self.counts())
+
+    def counts(self) -> tuple[int, int]:
+        """The items that are finished and the items in all, outside practice."""
         behind, waiting = self._divide(self._given())
-        return f"{len(behind):,} of {len(behind) + len(waiting):,} done."
+        return len(behind), len(behind) + len(waiting)
 
     def save(self, answers: Iterable[RaterAnswer]) -> list[tuple[RaterAnswer, Objection]]:
         """Keep every answer that can be kept, and return the others. Whatever arrives last, the later one stands."""

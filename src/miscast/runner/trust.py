@@ -25,15 +25,24 @@ def check_trust(study: Study, *, grant: bool, also: Iterable[str] = ()) -> None:
     `also` holds needs from elsewhere in the study file. Consent is for one need in one folder, so a changed
     command, or a copy of the study, is asked about again.
     """
-    needs = [need for need in dict.fromkeys((*_needs(study), *also)) if not _consent(study, need).exists()]
+    needs = _unmet(study, also)
     if needs and not grant:
-        listed = "".join(f"\n  - {_printable(redact(need))}" for need in needs)
+        listed = "".join(f"\n  - {_printable(need)}" for need in needs)
         raise InputError(
             f"The study in {study.home} needs your consent:{listed}\n"
             "If you trust whoever wrote it, repeat the command once with --trust."
         )
     for need in needs:
         write_atomically(_consent(study, need), b"")
+
+
+def wanted_consent(study: Study) -> list[str]:
+    """What `check_trust` would ask the user to agree to, as they should read it."""
+    return list(map(_printable, _unmet(study, ())))
+
+
+def _unmet(study: Study, also: Iterable[str]) -> list[str]:
+    return [need for need in dict.fromkeys((*_needs(study), *also)) if not _consent(study, need).exists()]
 
 
 def _needs(study: Study) -> Iterator[str]:
@@ -48,4 +57,4 @@ def _consent(study: Study, need: str) -> Path:
 
 def _printable(text: str) -> str:
     """Control characters could hide part of a command from the person asked to agree to it."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in redact(text))
