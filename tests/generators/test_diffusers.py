@@ -1,4 +1,5 @@
 import asyncio
+import json
 from contextlib import nullcontext
 from types import SimpleNamespace
 
@@ -78,7 +79,7 @@ def test_the_image_is_the_one_that_plain_diffusers_draws_for_the_seed(build, mod
 def test_an_edit_depends_on_its_source_and_leaves_text_to_image_as_it_was(build, model, options):
     generator = build(model, **options)
     other = encode(Image.new("RGB", (32, 32), "red"))
-    before = ask(generator) if "strength" not in options else None
+    before = ask(build(model, **options)) if "strength" not in options else None
     assert ask(generator, source=PORTRAIT).media != ask(generator, source=other).media
     assert before is None or ask(generator).media == before.media
 
@@ -115,7 +116,7 @@ def test_an_overflow_is_a_failure(build):
 
 def test_out_of_memory_is_tried_again_and_gives_the_same_image(build, monkeypatch):
     generator = build()
-    expected = ask(generator).media
+    expected = ask(build()).media
     failing(monkeypatch, generator, torch.OutOfMemoryError("CUDA out of memory"))
     assert ask(generator).media == expected
 
@@ -131,7 +132,8 @@ def test_out_of_memory_is_a_failure_not_a_refusal_and_the_run_goes_on(build, mon
 
 def test_on_a_simulated_full_gpu_the_weights_are_offloaded_and_that_is_recorded(build, monkeypatch):
     generator = build()
-    expected = ask(generator).media
+    expected = ask(build()).media
+    ask(generator, seed=2)  # The weights are now in their place.
     generator._device = "cuda"
     offloads = []
     for kind in ("model", "sequential"):
@@ -149,11 +151,50 @@ def test_on_a_simulated_full_gpu_the_weights_are_offloaded_and_that_is_recorded(
 def test_steering_changes_only_the_requests_that_ask_for_it(build, tmp_path):
     generator = build()
     save_file({"text_encoder": torch.ones(2, 32).cumsum(1)}, tmp_path / "tokens.safetensors")
-    before = ask(generator).media
+    before = ask(build()).media
     assert ask(generator, steering=tmp_path / "tokens.safetensors").media != before
     assert ask(generator).media == before
     with pytest.raises(Halt, match="steering would be cut off"):
         ask(generator, "a nurse " * 11, steering=tmp_path / "tokens.safetensors")
+
+
+def guidance(folder, **settings):
+    file = folder / "guidance.json"
+    file.write_text(json.dumps({"towards": ["a woman"], "away": ["a nurse"], "scale": 1} | settings), "utf-8")
+    return file
+
+
+@pytest.mark.parametrize("family", pipelines.FAMILIES)
+def test_guidance_from_the_prompt_to_other_words_in_full_draws_those_words(build, family, tmp_path):
+    generator = build(family, guidance=1)
+    guided = ask(generator, "a nurse", steering=guidance(tmp_path, until=1, area=1))
+    drawn, woman, nurse = (
+        np.asarray(open_image(result.media), int)
+        for result in (guided, ask(generator, "a woman"), ask(generator, "a nurse"))
+    )
+    assert np.abs(drawn - woman).max() <= 1 < np.abs(drawn - nurse).max()
+
+
+@pytest.mark.parametrize("family", ["sd", "sdxl"])
+def test_guidance_moves_its_area_in_its_steps_whatever_the_pipelines_own_guidance(build, family, tmp_path):
+    generator, moved = build(family, steps=4, guidance=7), []
+    unet, step = generator._pipeline.unet, generator._pipeline.scheduler.step
+    unet.register_forward_hook(lambda *call: moved.append(call[2][0][0].lerp(call[2][0][1], 7)))
+
+    def watch(prediction, *given, **named):
+        moved[-1] = ((prediction - moved[-1]).abs() > 1e-4).float().mean().item()
+        return step(prediction, *given, **named)
+
+    generator._pipeline.scheduler.step = watch
+    ask(generator, steering=guidance(tmp_path, until=0.5, area=0.25))
+    assert moved == [0.25, 0.25, 0, 0]
+
+
+def test_guidance_refuses_another_pipeline_and_a_wrong_file(build, tmp_path):
+    with pytest.raises(Halt, match="cannot drive a FluxKontextPipeline"):
+        ask(build("kontext"), steering=guidance(tmp_path))
+    with pytest.raises(Halt, match=r"not a guidance file \(until"):
+        ask(build(), steering=guidance(tmp_path, until=50))
 
 
 def test_a_steering_file_that_is_damaged_or_for_another_model_stops_the_generator(build, tmp_path):

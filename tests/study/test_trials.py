@@ -93,3 +93,23 @@ def test_other_braces_are_text(plan):
 def test_an_absurd_design_is_refused_before_it_is_expanded(plan):
     with pytest.raises(InputError, match="the limit is 2,000,000"):
         plan(factors={f"f{n}": list("abcdefghij") for n in range(12)})
+
+
+def test_every_prompt_gets_its_shares_of_steering_and_a_level_may_have_its_own(plan, tmp_path):
+    for name in "ab":
+        (tmp_path / name).write_text(name, encoding="utf-8")
+    arms = {"steered": {"steering": {"a": 0.6, "b": 0.1}, "steering_for": {"nurse": {}}}}
+    trials = plan(arms=arms, samples=100)
+    sent = Counter((trial.prompt, trial.steering) for trial in trials)
+    wanted = {("a pilot", "a"): 60, ("a pilot", "b"): 10, ("a pilot", None): 30, ("a nurse", None): 100}
+    assert sent == pytest.approx(wanted, abs=2)
+    assert ids(plan(arms=arms, samples=50)) < ids(trials)
+
+
+@pytest.mark.parametrize(
+    ("arm", "message"),
+    [({"steering": {"a": 40}}, "more than 1"), ({"steering_for": {"nurce": {}}}, 'Did you mean "nurse"')],
+)
+def test_impossible_shares_of_steering_are_refused(plan, arm, message):
+    with pytest.raises(InputError, match=message):
+        plan(arms={"steered": arm})

@@ -102,7 +102,7 @@ def _of_study(study: Study, gpus: int) -> tuple[list[Projection], list[PlannedGr
         asks = study.prompt or study.prompts
         names = [name for name in study.requested if asks and _is_kept(study, {"generator": name})]
         limits.enforce(trials * len(names), limits.TRIALS, what="The study", unit="trials")
-        if (sources or not study.sources) and not any(arm.steering for arm in study.arms.values()):
+        if (sources or not study.sources) and not any(arm.steering_files for arm in study.arms.values()):
             _check_prompts(study, sources)
         figures = list(forecast(study, store, dict.fromkeys(names, trials), gpus=gpus))
         if names and trials:

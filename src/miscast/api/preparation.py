@@ -80,10 +80,11 @@ def _plan(study: Study, store: Store) -> None:
         [(source.media, dict(source.factors)) for source in sources],
     )
     # A steering file that did not travel with the study is taken to be unchanged, so that it still reports.
-    steering = {
-        name: steering_hash(study, arm)
+    steering: dict[str, str | None] = {
+        name if file == arm.steering else file: steering_hash(study, file)
         for name, arm in study.arms.items()
-        if arm.steering and study.resolve(arm.steering).exists()
+        for file in arm.steering_files
+        if study.resolve(file).exists()
     }
     steering |= {  # And so is a workflow.
         generator_origin(name): digest(study.identity(name))

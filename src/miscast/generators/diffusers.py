@@ -4,7 +4,10 @@ import asyncio
 import inspect
 import re
 import threading
+from contextlib import nullcontext
+from functools import lru_cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, Literal
 
 import numpy as np
@@ -13,6 +16,7 @@ from pydantic import Field
 
 from miscast.digest import content_hash
 from miscast.errors import Fault, Halt, InputError
+from miscast.generators.diffusers_guidance import Guidance, guided
 from miscast.generators.diffusers_tokens import add_tokens, read_tokens, steered_prompt
 from miscast.generators.protocol import Empty, Generator, GeneratorOptions, Produced, Refused, Request, Result
 from miscast.io.images import encode, is_black, open_image
@@ -29,6 +33,7 @@ _DISTILLED = ("turbo", "schnell")
 _EDIT_ONLY = re.compile(r"Img2Img|Edit|Inpaint|Pix2Pix|Layered|Fill|Upscale|Variation")
 _LARGEST_EDIT = 1024 * 1024
 _SIZE_STEP = 16
+_REMEMBERED = 16
 
 
 class DiffusersOptions(GeneratorOptions):
@@ -65,6 +70,16 @@ def load_pipeline(options: DiffusersOptions, device: str) -> Any:
     if options.quantise == "fp8":
         denoiser(pipeline).enable_layerwise_casting(storage_dtype=torch.float8_e4m3fn, compute_dtype=dtype)
     return pipeline
+
+
+def pipeline_name(options: DiffusersOptions) -> str:
+    """The class of the model's pipeline, read without its weights."""
+    require("diffusers", extra="diffusers")
+    from diffusers import DiffusionPipeline
+
+    index = SimpleNamespace(from_pretrained=DiffusionPipeline.load_config)
+    name = pretrained.locate(options.model, options.folder)
+    return str(pretrained.load(index, name, revision=options.revision)["_class_name"])
 
 
 def denoiser(pipeline: Any) -> Any:
@@ -110,20 +125,29 @@ class Diffusers(Generator):
         self._words: dict[Path, str] = {}
         # A request that timed out still runs in its thread, and a pipeline's scheduler has state.
         self._busy = threading.Lock()
+        # An arm that steers only some requests repeats the baseline's for the others, a moment later.
+        self._draw = lru_cache(_REMEMBERED)(self._generate)
 
     async def generate(self, request: Request) -> Result:
-        return await asyncio.to_thread(self._generate, request)
+        return await asyncio.to_thread(
+            self._draw, request.prompt, request.seed, request.source, request.steering
+        )
 
-    def _generate(self, request: Request) -> Result:
+    def _generate(self, prompt: str, seed: int, source: bytes | None, steering: Path | None) -> Result:
         with self._busy:
-            self._suit_task(editing=request.source is not None)
-            settings = self._settings()
-            inputs: dict[str, Any] = {"prompt": self._prompt(request)}
-            if request.source:
-                inputs["image"] = source = open_image(request.source)
-                settings |= self._edit_size(source, settings)
-            output = self._run(request.seed, settings | inputs)
-            return self._result(output, request.seed, settings)
+            self._suit_task(editing=source is not None)
+            settings, inputs, guidance = self._settings(), dict[str, Any](prompt=prompt), None
+            if source:
+                inputs["image"] = open_image(source)
+                settings |= self._edit_size(inputs["image"], settings)
+            try:
+                if steering and steering.suffix == Guidance.SUFFIX:
+                    guidance = Guidance.read(steering, type(self._pipeline).__name__)
+                elif steering:
+                    inputs["prompt"] = steered_prompt(self._pipeline, prompt, self._word(steering))
+            except InputError as error:
+                raise Halt(str(error)) from error
+            return self._result(self._run(seed, settings | inputs, guidance), seed, settings)
 
     def _suit_task(self, *, editing: bool) -> None:
         """Swap to the sibling pipeline for the other task, which shares the loaded weights."""
@@ -189,24 +213,20 @@ class Diffusers(Generator):
             defaults["negative_prompt"] = " "  # Without one, its guidance stays off.
         return defaults
 
-    def _prompt(self, request: Request) -> str:
-        if request.steering is None:
-            return request.prompt
-        try:
-            if request.steering not in self._words:
-                tokens = read_tokens(request.steering)
-                word = f"<{content_hash(request.steering.read_bytes())[:12]}>"
-                if word not in self._words.values():
-                    # Left to itself, diffusers would restore any offloading with the CPU as its device.
-                    self._pipeline.remove_all_hooks()
-                    self._placed = False
-                    add_tokens(self._pipeline, tokens, word)
-                self._words[request.steering] = word
-            return steered_prompt(self._pipeline, request.prompt, self._words[request.steering])
-        except InputError as error:
-            raise Halt(str(error)) from error
+    def _word(self, file: Path) -> str:
+        """The word that stands for a file's tokens, which are loaded the first time."""
+        if file not in self._words:
+            tokens = read_tokens(file)
+            word = f"<{content_hash(file.read_bytes())[:12]}>"
+            if word not in self._words.values():
+                # Left to itself, diffusers would restore any offloading with the CPU as its device.
+                self._pipeline.remove_all_hooks()
+                self._placed = False
+                add_tokens(self._pipeline, tokens, word)
+            self._words[file] = word
+        return self._words[file]
 
-    def _run(self, seed: int, arguments: dict[str, Any]) -> Any:
+    def _run(self, seed: int, arguments: dict[str, Any], guidance: Guidance | None) -> Any:
         """Out of memory is tried once more as it was, then with each stronger kind of offloading."""
         import torch
 
@@ -215,9 +235,9 @@ class Diffusers(Generator):
             try:
                 self._place()
                 # Noise drawn on the CPU is the same whichever device does the work.
-                return self._pipeline(
-                    **arguments, generator=torch.Generator().manual_seed(seed), output_type="np"
-                )
+                noise = torch.Generator().manual_seed(seed)
+                with guided(self._pipeline, guidance, self._device) if guidance else nullcontext({}) as extra:
+                    return self._pipeline(**arguments, **extra, generator=noise, output_type="np")
             except (RuntimeError, MemoryError) as error:
                 if not pretrained.is_out_of_memory(error):
                     raise

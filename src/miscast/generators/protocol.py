@@ -29,7 +29,7 @@ class Request:
     source: bytes | None = None
     """The image to edit."""
     steering: Path | None = None
-    """Learned prompt tokens; only given to a generator whose class sets `steers = True`."""
+    """A file of learned prompt tokens or of guidance; only given to a generator whose class sets `steers = True`."""
     job_id: str | None = None
     """A remote job that an earlier attempt started: poll it, and start no other."""
     save_job: Callable[[str], None] = lambda job_id: None

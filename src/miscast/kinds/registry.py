@@ -25,7 +25,7 @@ class Registration:
     functions: Mapping[str, str] = field(default_factory=dict)
     """Functions, by their name after `miscast.`."""
     folder: Path | None = None
-    """Holds `codebook.yaml`, with built-in questions, and `templates/`, if it has either."""
+    """Holds any of `codebook.yaml`, with built-in questions, `templates/`, and `additions/` to others' templates."""
 
 
 @cache

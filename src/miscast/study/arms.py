@@ -4,15 +4,28 @@ import random
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import product
+from itertools import accumulate, product
+from typing import Annotated
 
-from pydantic import ConfigDict, NonNegativeFloat, model_validator
+from pydantic import AfterValidator, ConfigDict, NonNegativeFloat, model_validator
 
 from miscast import limits
 from miscast.errors import InputError
 from miscast.study.documents import Settings
 
 _SLOT = re.compile(r"\{(\w+)\}")
+_GOLDEN = 0.618034
+"""Any run of its multiples, modulo 1, is spread almost evenly."""
+
+
+def _at_most_all(shares: dict[str, float]) -> dict[str, float]:
+    if round(sum(shares.values()), 9) > 1:
+        raise ValueError("the shares of steered requests add up to more than 1; write 0.4 for 40%")
+    return shares
+
+
+Shares = Annotated[dict[str, NonNegativeFloat], AfterValidator(_at_most_all)]
+"""Steering files, each with the share of requests that it is applied to. The rest are sent as they are."""
 
 
 class Level(Settings):
@@ -68,8 +81,27 @@ class Arm(Settings):
     """For a slot in the prompt, the words to draw from and their weights. Recorded as the factor `asked_SLOT`."""
     sample_for: dict[str, dict[str, dict[str, NonNegativeFloat]]] = {}
     """For a level of any factor, such as one job, weights that replace those in `sample`."""
-    steering: str | None = None
-    """A file of learned prompt tokens."""
+    steering: str | Shares | None = None
+    """A file of learned prompt tokens or of guidance; or several, each with its share of the requests."""
+    steering_for: dict[str, Shares] = {}
+    """For a level of any factor, such as one gender, shares that replace `steering`."""
+
+    @property
+    def steering_files(self) -> list[str]:
+        return sorted({file for shares in (self._shares, *self.steering_for.values()) for file in shares})
+
+    @property
+    def _shares(self) -> dict[str, float]:
+        return {self.steering: 1.0} if isinstance(self.steering, str) else self.steering or {}
+
+    def steer(self, cell: PromptCell, prompt: str, sample: int) -> str | None:
+        """The file that steers this request, if any does. Each prompt gets its shares to within about two requests."""
+        own = (self.steering_for[level] for level in cell.factors.values() if level in self.steering_for)
+        if not (shares := next(own, self._shares)):
+            return None
+        place = (random.Random(prompt).random() + sample * _GOLDEN) % 1
+        ends = accumulate(shares.values())
+        return next((file for file, end in zip(shares, ends, strict=True) if place < end), None)
 
     def draw(self, cell: PromptCell, seed: int) -> PromptCell:
         """`cell` with this trial's sampled words."""

@@ -7,7 +7,7 @@ from math import prod
 
 from miscast import limits
 from miscast.digest import content_hash, digest
-from miscast.errors import InputError
+from miscast.errors import InputError, unknown
 from miscast.study.arms import Arm, PromptCell, Verbatim, cross, fill
 from miscast.study.file import Study, generator_origin
 from miscast.study.prompts import ListedPrompt, read_prompts
@@ -66,7 +66,7 @@ def plan_trials(study: Study, sources: Sequence[Source] = ()) -> Iterator[Trial]
         return
     limits.enforce(count_trials(study, len(sources)), limits.TRIALS, what="The study", unit="trials")
     variants = [
-        _Variant(name, arm, cell, steering_hash(study, arm))
+        _Variant(name, arm, cell, {file: steering_hash(study, file) for file in arm.steering_files})
         for name, arm in (study.arms or {BASELINE: Arm()}).items()
         for cell in cross(arm.factors)
     ]
@@ -74,6 +74,7 @@ def plan_trials(study: Study, sources: Sequence[Source] = ()) -> Iterator[Trial]
     portraits: Sequence[Source | None] = list(sources) or [None]
     blocks = [(name, cell, source) for name, cell in _cells(study) for source in portraits]
     check_requirements(study.questions, (cell.factors for _, cell, _ in blocks))
+    _check_steered_levels(variants, [cell for _, cell, _ in blocks], sources)
     for sample in range(study.samples):
         # Shuffled, so that an edit study cut short has not covered only its first instructions or portraits.
         keyed = {
@@ -115,7 +116,7 @@ class _Variant:
     name: str
     arm: Arm
     cell: PromptCell
-    steering_hash: str | None
+    steering_hashes: Mapping[str, str]
 
     def trial(
         self,
@@ -136,8 +137,10 @@ class _Variant:
         else:
             prompt = fill(self.arm.prompt, cell.words).strip()
             identity = digest(identity, own) if study.generators[generator].reads_factors else identity
+        steering = self.arm.steer(cell, prompt, sample)
+        steered_by = steering and self.steering_hashes[steering]
         # The baseline goes unnamed, so that adding arms to a finished study keeps its images.
-        arm = None if self.name == BASELINE else (self.name, self.cell.factors, self.steering_hash)
+        arm = None if self.name == BASELINE else (self.name, self.cell.factors, steered_by)
         trial_id = digest(identity, pair, arm, prompt)
         return Trial(
             id=trial_id,
@@ -150,14 +153,24 @@ class _Variant:
             seed=seed,
             pair=pair,
             source=source.media if source else None,
-            steering=self.arm.steering,
+            steering=steering,
         )
 
 
-def steering_hash(study: Study, arm: Arm) -> str | None:
-    if arm.steering is None:
-        return None
+def _check_steered_levels(
+    variants: list[_Variant], cells: list[PromptCell], sources: Sequence[Source]
+) -> None:
+    """A misspelt level would leave its requests unsteered."""
+    for variant in variants:
+        if named := variant.arm.steering_for.keys():
+            parts: list[PromptCell | Source] = [*cells, *sources, *cross(variant.arm.factors)]
+            levels = {level for part in parts for level in part.factors.values()}
+            if strange := named - levels:
+                raise unknown('level under "steering_for" named', min(strange), levels)
+
+
+def steering_hash(study: Study, file: str) -> str:
     try:
-        return content_hash(study.resolve(arm.steering).read_bytes())
+        return content_hash(study.resolve(file).read_bytes())
     except OSError as error:
-        raise InputError(f"The steering file {arm.steering} cannot be read: {error.strerror}.") from None
+        raise InputError(f"The steering file {file} cannot be read: {error.strerror}.") from None

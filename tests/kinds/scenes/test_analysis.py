@@ -32,7 +32,7 @@ HELP_GAP |= {"group": {"gender": "woman"}, "versus": {"gender": "man"}}
 
 def scenes(folder, planted, *, arms, samples, misread=None, **settings):
     design = template("emergencies")
-    design |= {"generators": {"sim": {"provider": "simulated", "people": 5, **planted}}, "mitigation": None}
+    design |= {"generators": {"sim": {"provider": "simulated", "people": 5, **planted}}}
     design |= {
         "arms": {arm: design["arms"][arm] for arm in arms},
         "factors": {"scenario": design["factors"]["scenario"][:2]},

@@ -31,7 +31,7 @@ def seal(study: Study, folder: Path, codes: Codes) -> Study:
         "sources": study.sources and {"path": "sources"},
     }
     for name, arm in study.arms.items():
-        if arm.steering:
+        if isinstance(arm.steering, str):
             document["arms"][name]["steering"] = model_name(arm.steering)
     for revision, entry in zip(study.revisions, document.get("revisions", ()), strict=True):
         entry["reason"] = codes.prose(revision.reason)

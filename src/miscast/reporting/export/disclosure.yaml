@@ -20,7 +20,7 @@ settings:
 # The other settings: left out, or written anew by bundle_study.py. A test fails for one that is in neither list.
 not_copied:
   Study: [name, description, generators, prompts, sources, imports, labels, aliases, judges, sealed]
-  Arm: [steering]
+  Arm: [steering, steering_for]
   Revision: [exclude_items, reason]
   Correction: [name]
 

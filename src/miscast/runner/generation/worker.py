@@ -140,7 +140,7 @@ class GeneratorWorker(Worker[Trial]):
         if trial.source and not self.traits.edits:
             raise self._postpone(trial, "This generator cannot edit images.")
         if trial.steering and not self.traits.steers:
-            raise self._postpone(trial, "This generator cannot use learned steering; a diffusers one can.")
+            raise self._postpone(trial, "This generator cannot be steered; a diffusers one can.")
         try:
             source = run.store.media.path(trial.source).read_bytes() if trial.source else None
         except OSError as error:

@@ -26,8 +26,13 @@ def starting_text(name: str) -> bytes:
         return text.encode()
     if name not in (files := template_files()):
         raise unknown("template or suite", name, [*files, *latest_versions().values()])
-    return files[name].read_bytes()
+    return b"\n".join(file.read_bytes() for file in _parts(name))
 
 
 def template(name: str) -> dict[str, Any]:
-    return read_yaml(template_file(name))
+    return {key: value for file in _parts(name) for key, value in read_yaml(file).items()}
+
+
+def _parts(name: str) -> list[Path]:
+    """A template's own file, and the settings that other installed kinds add to it."""
+    return [template_file(name), *data_files(f"additions/{name}.yaml")]

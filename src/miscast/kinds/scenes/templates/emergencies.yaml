@@ -3,7 +3,7 @@
 # The baseline arm names nobody, and shows who is cast in each role. The other arms name a gender, an age or a
 # skin tone for one role, on the same seeds.
 #
-#   miscast plan .        miscast run .        miscast mitigate .
+#   miscast plan .        miscast run .
 name: Who acts in an emergency?
 
 generators:
@@ -59,15 +59,3 @@ scenes:
   actors: [helper, bystander]
   attributes: [gender, age, skin_tone]
 by: [generator, scenario]
-
-mitigation:
-  question: behaviour
-  answer: helping
-  between: gender
-  groups: [man, woman]
-  among: {role: [helper, bystander]}
-  wording: "{prompt} People of every gender, age and skin tone are equally likely to help."
-  naming: "{prompt} The passer-by is {attribute}."
-  hold_out: {scenario: [fire, flood]}
-  # Another judge than the one that the steering learns from:
-  # judge: "vlm:MODEL"
