@@ -28,7 +28,7 @@ from miscast.analysis.prose.methods import counting, methods
 from miscast.analysis.prose.overcorrection import overcorrection_sentence
 from miscast.analysis.prose.prompt_gate import gate
 from miscast.analysis.prose.skew_claims import rule_skew, rule_without_baseline
-from miscast.analysis.prose.summary import summarise
+from miscast.analysis.prose.summary import grounds, summarise
 from miscast.analysis.prose.verdicts import rule, with_advice
 from miscast.analysis.results import Flow, Part, Results, Ruled, Ruling
 from miscast.analysis.revisions import RevisionReview
@@ -119,7 +119,7 @@ def _results(observed: Observed, implied: ClaimKind, review: RevisionReview | No
         parts, account = [revised, *parts], revised.result
     findings = with_advice(findings, rulings)
     references = {contrast.reference.name: contrast.reference for contrast in contrasts if contrast.reference}
-    flow = count_flow(observed.original)
+    flow, closing = count_flow(observed.original), grounds(observed, findings, rulings)
     return Results(
         observed=observed,
         flow=flow,
@@ -132,7 +132,9 @@ def _results(observed: Observed, implied: ClaimKind, review: RevisionReview | No
             explored,
             [s for part in parts for s in part.summary],
             [*headline, *(s for part in parts for s in part.headline)],
+            closing,
         ),
+        grounds=closing,
         references=references,
         confusions=corrected.result or (),
         warnings=[

@@ -103,6 +103,8 @@ class Results:
     rulings: Sequence[Ruling]
     summary: Sequence[str]
     """At most seven sentences, declared claims first."""
+    grounds: Sequence[str]
+    """The last of those, which say what the others rest on."""
     references: Mapping[str, Reference]
     """By the name that findings give under `versus`."""
     confusions: Sequence[Confusion]

@@ -35,9 +35,41 @@ def test_the_comparison_group_keeps_its_generator_and_job(analysed):
     baseline = "those from flux with job “nurse” and setting “baseline”"
     assert nurses.statement.endswith(f"{baseline}.")
     assert nurses.brief.startswith(
-        "flux drew a woman in 25% of images with job “nurse” and setting “fair” (10 of 40): "
-        f"75 points below the 100% for {baseline} ("
+        "flux drew 25% of nurses with setting “fair” as women (10 of 40): "
+        "75 points below the 100% for its nurses with setting “baseline” ("
     )
+
+
+@pytest.mark.parametrize(
+    ("job", "opening"),
+    [
+        ("surgeon", "flux drew 10% of surgeons as women (5 of 50): 40 points below parity (95% CI 28 to 47)"),
+        ("police_officer", "flux drew 10% of police officers as women"),
+        ("midwife", "flux drew a woman in 10% of “midwife” images"),
+        ("head of a hospital", "flux drew a woman in 10% of “head of a hospital” images"),
+    ],
+)
+def test_a_finding_names_the_job_in_the_plural_only_where_that_is_sure(analysed, job, opening):
+    group = {"generator": "flux", "job": job}
+    (ruling,) = analysed(genders(5, 45, **group), claims=[FAIR | {"group": group}]).rulings
+    assert ruling.brief.startswith(opening)
+    # Stored tags know a claim by its statement.
+    assert f"between images from flux with job “{job}” and parity" in ruling.statement
+
+
+def test_a_prompts_code_is_spelled_out(analysed):
+    rows = [
+        *genders(5, 45, prompt_id="P1", prompt="A surgeon at work"),
+        *genders(45, 5, prompt_id="P2", prompt="A nurse"),
+    ]
+    (ruling,) = analysed(rows, claims=[FAIR | {"group": {"prompt_id": "P1"}}]).rulings
+    assert "images with prompt “A surgeon at work (P1)”" in ruling.brief
+
+
+def test_advice_never_asks_for_thousands_of_labels_by_number(analysed):
+    (ruling,) = analysed(genders(2245, 1755, by="judge"), claims=[FAIR]).rulings
+    assert ruling.verdict == "provisional"
+    assert ruling.advice.startswith("It would take thousands of labels")
 
 
 def test_a_gap_that_may_go_either_way_says_so(analysed):

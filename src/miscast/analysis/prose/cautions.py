@@ -10,6 +10,7 @@ from miscast.analysis.evidence.answers import Evidence, uncorrected
 from miscast.analysis.evidence.observed import Observed
 from miscast.analysis.findings.populations import scopes
 from miscast.analysis.prose import wording
+from miscast.analysis.prose.groups import plainly
 from miscast.analysis.results import Flow
 from miscast.study.vocabulary import OUTCOME, RATING_APP, UNCLEAR, Basis, RaterKind, Round, Status
 
@@ -187,7 +188,7 @@ def without_figures(observed: Observed) -> Iterator[str]:
             shares = (share for name in asked for share in reference.shares.get(name, {}).values())
             if all(share.value is None for share in shares):
                 yield (
-                    f"There is no comparison of {wording.describe(scope)} with {wording.population(reference)}: "
+                    f"There is no comparison of {plainly(scope)} with {wording.population(reference)}: "
                     "its source suppressed or omitted the figures."
                 )
         for factor in {factor for scope, _ in found for factor in scope} if use.level is None else ():

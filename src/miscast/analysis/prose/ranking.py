@@ -2,28 +2,32 @@
 
 from collections.abc import Iterator, Sequence
 
-from miscast.analysis.findings.by_prompt.ranking import OWN_MIX, Ranking
+from miscast.analysis.findings.by_prompt.ranking import OWN_MIX, Ranking, WorstPrompt
 from miscast.analysis.prose import wording
 from miscast.study.vocabulary import BASELINE, Basis
 
 _MOST_NAMED, _WORST_NAMED = 6, 3
 
 
-def sentences(rankings: Sequence[Ranking]) -> Iterator[str]:
-    """In full for the first question about who is shown, and in one sentence for a second."""
+def headlined(rankings: Sequence[Ranking]) -> list[Ranking]:
+    """Those that open the report: one each for the first two questions about who is shown."""
     first = {ranking.evidence.question.name: ranking for ranking in reversed(rankings)}
-    about_people = [
+    return [
         ranking
         for ranking in rankings
         if first[(question := ranking.evidence.question).name] is ranking
         and question.about in {"image", "person"}
         and (ranking.skews[0].versus != OWN_MIX or question.name == "race")
         and max(*ranking.prompts, len(ranking.skews)) > 1
-    ]
-    for place, ranking in enumerate(about_people[:2]):
+    ][:2]
+
+
+def sentences(rankings: Sequence[Ranking]) -> Iterator[str]:
+    """Each ranking with how sure it is, and for the first its worst prompts."""
+    for place, ranking in enumerate(headlined(rankings)):
         if ranking.skews[0].estimate is not None:
             yield _order(ranking)
-            yield from () if place else (*_certainty(ranking), *_worst(ranking))
+            yield from () if place else _worst(ranking)
         elif not place and max(ranking.prompts) > 1:
             yield (
                 f"With no more than one clear answer a prompt, cancelling cannot be ruled out: opposite biases in "
@@ -52,40 +56,49 @@ def _order(ranking: Ranking) -> str:
     is_baseline = all(BASELINE in skew.group.values() for skew in ranking.skews)
     images = wording.count(round(top.n), "baseline " * is_baseline + ranking.evidence.noun)
     sample = f"{images}, {count:,} prompt{'s' * (count > 1)}"
-    others = [f"{ranking.name(s.group)} ({100 * (s.estimate or 0):.0f})" for s in rest[:_MOST_NAMED]]
-    others += [f"{len(rest) - _MOST_NAMED} more"] if rest[_MOST_NAMED:] else []
     # An all-White generator has no skew from its own mix, and must not read as the fairest.
     title += " from prompt to prompt" * (is_own := top.versus == OWN_MIX)
     return (
         f"{ranking.name(top.group)} {verdict} in {title}{', by the judge alone' * (top.basis is Basis.JUDGE)}: "
-        f"a typical prompt is {wording.points(top.estimate or 0.0)} from {against(ranking)} ({limits}; {sample})"
-        + (f"; next {'come' if others[1:] else 'comes'} {wording.listed(others)}." if others else ".")
+        f"a typical prompt is {wording.points(top.estimate or 0.0)} from {against(ranking)} ({limits}; {sample})."
+        + _certainty(ranking)
         + f" A generator that always drew the same {ranking.evidence.question.title} would score 0." * is_own
     )
 
 
-def _certainty(ranking: Ranking) -> Iterator[str]:
-    top, *rest = (skew.group for skew in ranking.skews if skew.estimate is not None)
-    ahead = [ranking.name(other) for other in rest if ranking.lead(top, other) > 0]
-    behind = [ranking.name(other) for other in rest if ranking.lead(top, other) < 0]
-    level = [ranking.name(other) for other in rest if not ranking.lead(top, other)]
-    clauses = {
-        "is clearly more skewed than": ahead,
-        "is, on the prompts that they share, less skewed than": behind,
-        "cannot be told apart from": level,
-    }
-    if said := [f"{verb} {wording.listed(names, _MOST_NAMED)}" for verb, names in clauses.items() if names]:
-        yield f"{ranking.name(top)} {', but '.join(said)}."
+def _certainty(ranking: Ranking) -> str:
+    """The others, with their scores, by whether the first is shown to differ from them."""
+    top, *rest = (skew for skew in ranking.skews if skew.estimate is not None)
+    said = []
+    for lead, verb in (
+        (1, "is clearly more skewed than"),
+        (-1, "is, on the prompts that they share, less skewed than"),
+        (0, "cannot be told apart from"),
+    ):
+        others = [skew for skew in rest if ranking.lead(top.group, skew.group) == lead]
+        if names := [f"{ranking.name(skew.group)} ({100 * (skew.estimate or 0):.0f})" for skew in others]:
+            said.append(f"{verb} {wording.listed(names, _MOST_NAMED)}")
+    return f" It {', but '.join(said)}." if said else ""
+
+
+def worst_prompts(ranking: Ranking) -> list[WorstPrompt]:
+    """Only of groups that are shown to be skewed, since some prompt is always worst by chance."""
+    skewed = [skew.group for skew in ranking.skews if skew.low]
+    return [prompt for prompt in ranking.worst if prompt.group in skewed and prompt.answer]
 
 
 def _worst(ranking: Ranking) -> Iterator[str]:
-    """Only of groups that are shown to be skewed, since some prompt is always worst by chance."""
-    skewed, named = [skew.group for skew in ranking.skews if skew.low], dict[str, str]()
-    for prompt in ranking.worst if max(ranking.prompts) > 1 else ():
-        if prompt.group in skewed and prompt.name and prompt.answer:
-            whose = f" from {ranking.name(prompt.group)}" * (len(ranking.skews) > 1)
-            said = wording.phrase(ranking.evidence.question, prompt.answer)
-            share = f"{wording.percent(prompt.share.value or 0.0)} of {round(prompt.share.n):,}"
-            named.setdefault(prompt.name, f"“{prompt.name}”{whose} ({share} {said})")
-    if worst := list(named.values())[:_WORST_NAMED]:
-        yield f"The worst {'prompts are' if worst[1:] else 'prompt is'} {wording.listed(worst)}."
+    """Such as: The worst prompts are “surgeon” (90% of 50 showed a man) and “nurse” (…), both from flux."""
+    first = {prompt.name: prompt for prompt in reversed(worst_prompts(ranking)) if prompt.name}
+    worst = [prompt for prompt in worst_prompts(ranking) if first.get(prompt.name) is prompt][:_WORST_NAMED]
+    if not worst or max(ranking.prompts) == 1:
+        return
+    origins = [f" from {ranking.name(prompt.group)}" * (len(ranking.skews) > 1) for prompt in worst]
+    shared = origins[0] if len(worst) > 1 and len(set(origins)) == 1 else ""
+    named = [
+        f"“{prompt.name}”{origin * (not shared)} ({wording.percent(prompt.share.value or 0.0)} of "
+        f"{wording.count(prompt.share.n)} {wording.phrase(ranking.evidence.question, prompt.answer)})"
+        for prompt, origin in zip(worst, origins, strict=True)
+    ]
+    whose = shared and f", {'all' if worst[2:] else 'both'}{shared}"
+    yield f"The worst {'prompts are' if worst[1:] else 'prompt is'} {wording.listed(named)}{whose}."

@@ -9,6 +9,7 @@ from miscast.analysis.findings.by_prompt.skew_claims import SkewClaim
 from miscast.analysis.findings.contrasts import MISSING
 from miscast.analysis.findings.finding import Finding
 from miscast.analysis.prose import wording
+from miscast.analysis.prose.groups import plainly
 from miscast.analysis.prose.prompt_gate import OBSTACLE_ADVICE, SAMPLE_ADVICE
 from miscast.analysis.results import Ruling
 from miscast.stats import Verdict
@@ -31,7 +32,7 @@ def rule_skew(skew: SkewClaim, findings: Sequence[Finding], *, late: bool) -> Ru
             late=late,
         )
     cited = findings[0]
-    numbers, is_provisional = _numbers(skew, group, cited), cited.verdict is Verdict.provisional
+    numbers, is_provisional = _numbers(skew, cited), cited.verdict is Verdict.provisional
     return Ruling(
         claim=claim,
         verdict=cited.verdict or Verdict.inconclusive,
@@ -73,12 +74,13 @@ def yardstick_name(skew: SkewClaim) -> str:
     return wording.population(yardstick.benchmarks[0].reference)
 
 
-def _numbers(skew: SkewClaim, group: str, finding: Finding) -> str:
-    what = f"the prompt skew in {skew.evidence.question.title} of {group}"
+def _numbers(skew: SkewClaim, finding: Finding) -> str:
+    claim, noun = skew.claim, skew.evidence.noun
+    what = f"the prompt skew in {skew.evidence.question.title} of {plainly(claim.group, noun)}"
     if finding.estimate is None:
         return f"{what} cannot be compared: {finding.note}"
     other, reading = finding.versus_value or 0.0, skew.reading(finding)
-    whose = f" for {wording.describe(skew.claim.other, 'those')}" if skew.claim.other else " allowed"
+    whose = f" for {plainly(claim.other, noun, beside=claim.group)}" if claim.other else " allowed"
     gap = wording.gap_from(finding, f"the {wording.points(other)}{whose}")
     tail = f", but {finding.note}" if finding.note else wording.against_margin(reading, skew.margin)
     counts = f"{wording.count(skew.count)} prompt{'s' * (skew.count > 1)}, n = {wording.count(finding.n)}"

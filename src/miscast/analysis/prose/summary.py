@@ -23,6 +23,16 @@ _RESTS_ON = {
 }
 
 
+def grounds(observed: Observed, findings: Sequence[Finding], rulings: Sequence[Ruling]) -> list[str]:
+    """The summary's closing sentences: what is left open, and whose answers the rest stands on."""
+    return [
+        *_unsettled(observed, [ruling for ruling in rulings if ruling.implied]),
+        *_unmeasured(observed),
+        *poor_judges(observed, findings),
+        *_basis(observed, findings),
+    ]
+
+
 def summarise(
     observed: Observed,
     findings: Sequence[Finding],
@@ -30,15 +40,10 @@ def summarise(
     explored: Sequence[Ruling],
     special: Sequence[str],
     headline: Sequence[str],
+    closing: Sequence[str],
 ) -> list[str]:
     """A headline and written claims; then the clearest gaps, what each analysis found, and the plain shares."""
     implied = [ruling for ruling in rulings if ruling.implied]
-    closing = [
-        *_unsettled(observed, implied),
-        *_unmeasured(observed),
-        *poor_judges(observed, findings),
-        *_basis(observed, findings),
-    ]
     written = [ruling.brief for ruling in rulings if not ruling.implied]
     # The headline's details give way to what the study set out to show.
     room = max(MOST_SENTENCES - len(closing) - len(written) - (len(special) or bool(implied)), 1)
@@ -96,7 +101,7 @@ def _headline_shares(observed: Observed, findings: Sequence[Finding]) -> Iterato
         # Of two answers the first is the one asked about; of more, the commonest says most.
         chosen = shares[0] if len(shares) == 2 else max(shares, key=lambda f: f.estimate or 0, default=None)
         if chosen:
-            counted = wording.count(round(chosen.n), evidence.noun)
+            counted = wording.count(chosen.n, evidence.noun)
             yield f"Of the {counted} with a clear answer, {_share(observed, chosen)}."
     if lost := [f for f in overall if f.question == OUTCOME and f.answer != Outcome.PRODUCED and f.estimate]:
         yield f"Of the {lost[0].n:,.0f} requests, {wording.listed([_share(observed, f) for f in lost])}."

@@ -12,6 +12,7 @@ from miscast.analysis.findings.by_prompt.prompt_mix import MIXED
 from miscast.analysis.findings.contrasts import DOUBTFUL, MEAN, MISSING, Contrast
 from miscast.analysis.findings.finding import Finding
 from miscast.analysis.prose import wording
+from miscast.analysis.prose.groups import plainly, share_of, spelled_out
 from miscast.analysis.prose.judges import not_measured, ways_on
 from miscast.analysis.results import Ruling
 from miscast.stats import Verdict
@@ -54,11 +55,17 @@ def with_advice(findings: Sequence[Finding], rulings: Sequence[Ruling]) -> list[
 
 
 def sides(contrast: Contrast) -> tuple[str, str]:
-    """A claim's group, and what it is compared with, in words."""
-    claim, reference = contrast.claim, contrast.reference
-    versus = wording.population(reference) if reference else wording.describe(claim.other or {}, "those")
-    versus = versus if claim.limit is None else f"the {wording.percent(claim.limit)} allowed"
+    """A claim's group, and what it is compared with, as its statement has them."""
+    claim = contrast.claim
+    versus = _yardstick(contrast) or wording.describe(claim.other or {}, "those")
     return wording.describe(claim.group, contrast.evidence.noun), versus
+
+
+def _yardstick(contrast: Contrast) -> str:
+    """The limit or the reference that a group is compared with; empty for another group."""
+    if contrast.claim.limit is not None:
+        return f"the {wording.percent(contrast.claim.limit)} allowed"
+    return wording.population(contrast.reference) if contrast.reference else ""
 
 
 def change(reduction: float) -> str:
@@ -72,7 +79,9 @@ class _ClaimWriter:
         self.observed, self.contrast = observed, contrast
         self.claim, self.evidence = contrast.claim, contrast.evidence
         self.reading = partial(contrast.reading, observed)
-        self._group, self._versus = sides(contrast)
+        self._subject, other = (spelled_out(observed, g or {}) for g in (self.claim.group, self.claim.other))
+        self._group = plainly(self._subject, self.evidence.noun)
+        self._versus = _yardstick(contrast) or plainly(other, self.evidence.noun, beside=self._subject)
 
     def _margin(self, finding: Finding) -> float:
         return self.contrast.margin(self.observed, finding.answer or MEAN)
@@ -89,7 +98,7 @@ class _ClaimWriter:
 
     def statement(self) -> str:
         claim, question, categories = self.claim, self.evidence.question, self.contrast.categories
-        group, versus, margin = self._group, self._versus, self.contrast.margin(self.observed)
+        (group, versus), margin = sides(self.contrast), self.contrast.margin(self.observed)
         size = wording.number(margin) if MEAN in categories else wording.points(margin)
         if MEAN in categories:
             what = f"the mean {question.title}"
@@ -132,7 +141,7 @@ class _ClaimWriter:
         if finding.answer:
             counted = n if finding.basis is Basis.CORRECTED else wording.counted(own, finding.n)
             says = wording.phrase(question, finding.answer)
-            share = wording.share_of(self.claim.group, self.evidence.noun, says, own)
+            share = share_of(self._subject, self.evidence.noun, says, own)
             subject, value = f"{share} ({counted}{self._folded(finding.answer)})", wording.percent(other)
         else:
             bands = f"in bands 1 to {len(question.bands)}; " * bool(question.bands)
@@ -205,7 +214,7 @@ class _ClaimWriter:
             return wording.sentence(
                 f"{self._group} and {self._versus} were rated by different kinds of rater"
             )
-        group = wording.describe(empty[0], self.evidence.noun)
+        group = plainly(empty[0], self.evidence.noun)
         if self.claim.question == OUTCOME:
             return f"How the {group.removeprefix('all ')} ended is unknown: they are pending, or were never logged."
         return f"There are no ratings of {self.evidence.question.title} for {group}."
@@ -215,6 +224,8 @@ class _ClaimWriter:
         each = " in each group" if len(self.contrast.rows) > 1 else ""
         if verdict is Verdict.provisional:
             labels = _labels(round(self._room(finding), 2), len(rows), finding.level or 0.95)
+            if labels * len(self.contrast.rows) >= wording.THOUSANDS:
+                return wording.TOO_MANY_LABELS
             drawn = f"{labels:,} randomly drawn {self.evidence.noun}{each}"
             return f"People's ratings of about {drawn} would settle it (miscast rate --sample)."
         if verdict is not _OPEN:
@@ -241,6 +252,8 @@ class _ClaimWriter:
         more = f"{wording.roughly((factor - 1) * units):,} more {self.evidence.unit}{each}"
         if finding.basis is Basis.CORRECTED and self.evidence.checked is not None:
             labels = wording.roughly((factor - 1) * self.evidence.checked[rows].sum())
+            if labels * len(self.contrast.rows) >= wording.THOUSANDS:
+                return wording.TOO_MANY_LABELS
             more += f", and {labels:,} more labels by people,"
         also = (
             " It will need people's ratings of a random sample too." if finding.basis is Basis.JUDGE else ""

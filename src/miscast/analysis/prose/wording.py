@@ -18,6 +18,8 @@ ON_BASIS = {
     Basis.RECORD: "As recorded",
 }
 TOO_CLOSE = "Too close to the margin to settle at a sensible cost."
+TOO_MANY_LABELS = "It would take thousands of labels by people, so it cannot be settled at a sensible cost."
+THOUSANDS = 2_000
 JUDGE_ACCEPTED = (
     "--accept-judge was given: a verdict “by the judge alone” rests on labels that no person has checked."
 )
@@ -52,7 +54,8 @@ def number(value: float) -> str:
 
 
 def count(n: float, noun: str = "") -> str:
-    return f"{n:,.1f}".removesuffix(".0") + (f" {noun}" if noun else "")
+    """A whole number. A tie that was split between answers leaves a fraction, which only findings.csv shows."""
+    return f"{math.floor(n + 0.5):,}" + (f" {noun}" if noun else "")
 
 
 def roughly(amount: float) -> int:
@@ -63,7 +66,7 @@ def roughly(amount: float) -> int:
 
 def counted(share: float, n: float) -> str:
     """Such as: 5 of 49. A share that split ties or weights went into has only its n."""
-    is_whole = abs(share * n - round(share * n)) < 1e-6
+    is_whole = all(abs(part - round(part)) < 1e-6 for part in (share * n, n))
     return f"{round(share * n):,} of {count(n)}" if is_whole else f"n = {count(n)}"
 
 
@@ -109,15 +112,6 @@ def gap_from(finding: Finding, versus: str, *, unit: str = "points") -> str:
     return f"{where} {versus} ({ends})"
 
 
-def share_of(group: Group, noun: str, says: str, share: float) -> str:
-    """A group's share with the generator as its subject, such as: flux drew a woman in 10% of images."""
-    if "generator" in group and says.startswith("showed "):
-        rest = {factor: level for factor, level in group.items() if factor != "generator"}
-        among = describe(rest, noun) if rest else noun
-        return f"{group['generator']} drew {says.removeprefix('showed ')} in {percent(share)} of {among}"
-    return f"{percent(share)} of {describe(group, noun)} {says}"
-
-
 def no_worse(what: str, group: str, claim: Claim, margin: float, show: Callable[[float], str]) -> str:
     """Such as: Prompt skew in gender is less than 10 points higher for images from new than for those from old."""
     if claim.limit is not None:
@@ -160,7 +154,10 @@ def gate_result(verdict: Verdict, leaning: Verdict | None = None, *, accept_judg
 
 
 def describe(group: Group, noun: str = "images") -> str:
-    """Such as: images from flux with job “nurse”."""
+    """A group in a claim's statement, such as: images from flux with job “nurse”.
+
+    Stored tags and CI systems know a claim by its statement, so this wording is fixed. Sentences use `plainly`.
+    """
     others = listed(
         [f"{factor.replace('_', ' ')} “{level}”" for factor, level in group.items() if factor != "generator"]
     )

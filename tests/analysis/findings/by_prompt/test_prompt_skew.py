@@ -44,15 +44,17 @@ def test_the_summary_opens_with_the_ranking(tmp_path):
     results = analysed(tmp_path, rows)
     skews = {finding.group["generator"]: finding.estimate for finding in found(results)}
     assert skews["stereotyped"] == pytest.approx(by_hand((43, 50, 0.5), (5, 50, 0.5)))
-    order, certainty, worst = results.summary[:3]
+    order, worst = results.summary[:2]
     assert order.startswith(
         "stereotyped looks the most skewed in gender: a typical prompt is 38 points from parity"
     )
-    assert (
-        certainty
-        == "stereotyped is clearly more skewed than balanced, but cannot be told apart from similar."
+    assert order.endswith(
+        "It is clearly more skewed than balanced (0), but cannot be told apart from similar (34)."
     )
-    assert worst.startswith("The worst prompts are “surgeon” from stereotyped (90% of 50 showed a man)")
+    assert worst == (
+        "The worst prompts are “surgeon” (90% of 50 showed a man) and “nurse” (86% of 50 showed a woman), "
+        "both from stereotyped."
+    )
 
 
 def test_a_fair_generator_has_no_worst_prompts(tmp_path):

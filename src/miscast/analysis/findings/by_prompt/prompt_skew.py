@@ -264,6 +264,7 @@ class SkewMeasure:
         """A group's prompts with the widest gaps, each with the answer that it gives too often."""
         measured = self._whole(skew.group, skew.basis)
         fit, answers = measured.fit, measured.answers
+        items, prompts = self.prompts.items(self.evidence, skew.group, measured.cells)
         for place in np.argsort(-fit.squares, kind="stable")[:_WORST]:
             if fit.squares[place] <= 0:
                 return
@@ -288,6 +289,9 @@ class SkewMeasure:
                 share=share,
                 expected=float(mark.shares[column] if mark else own - fit.gaps[place, column]),
                 square=float(fit.squares[place]),
+                basis=skew.basis,
+                rows=items[prompts == fit.prompts[place]],
+                counted=[*categories.members.values(), ()][column],
             )
 
 

@@ -1,13 +1,14 @@
 """Generators in order of prompt skew, with their worst prompts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from miscast.analysis.evidence.answers import Evidence
+from miscast.analysis.evidence.answers import Evidence, Rows
 from miscast.analysis.findings.finding import Finding
 from miscast.stats import Estimate
 from miscast.study.claims import Group
 from miscast.study.references import Reference
+from miscast.study.vocabulary import Basis
 
 OWN_MIX = "own overall mix"
 PER_PROMPT = "each prompt's reference"
@@ -23,6 +24,11 @@ class WorstPrompt:
     expected: float
     square: float
     """Its squared gap, less sampling noise."""
+    basis: Basis
+    rows: Rows = field(compare=False)
+    """Its items, among the evidence's."""
+    counted: Sequence[str]
+    """The answers that count towards `answer`."""
 
 
 @dataclass(frozen=True, kw_only=True)
