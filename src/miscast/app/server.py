@@ -41,6 +41,7 @@ class AppServer:
         self._server.wait()
 
     def close(self) -> None:
+        self.workspace.drafts.stop()
         self._server.close()
         self.workspace.close()
 

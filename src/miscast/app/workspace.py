@@ -7,7 +7,10 @@ from typing import Annotated, Protocol, TypeVar, cast
 
 from fastapi import Depends, Header, Request
 
-from miscast.api.studies import study_folder
+from miscast.api.guided.recent import remember, unfinished_work
+from miscast.api.guided.studies import is_study, study_folder
+from miscast.app.drafts import DraftReader
+from miscast.app.jobs import JobRunner
 from miscast.digest import digest
 from miscast.errors import InputError
 
@@ -21,9 +24,13 @@ Held = TypeVar("Held", bound=Closeable)
 
 class Workspace:
     def __init__(self, study: Path | None = None) -> None:
-        self.study = study_folder(study) if study else None
+        self.study: Path | None = None
+        self.jobs, self.drafts = JobRunner(), DraftReader()
+        self._expected: Path | None = None
         self._held: dict[object, Closeable] = {}
         self._lock = threading.RLock()
+        if study:
+            self.switch_to(study)
 
     @property
     def key(self) -> str:
@@ -34,8 +41,21 @@ class Workspace:
         folder = study_folder(study)
         with self._lock:
             if folder != self.study:
-                self._release()
-                self.study = folder
+                self.expect(folder)
+                self.open_expected()
+                remember(folder, unfinished_work(folder))
+
+    def expect(self, folder: Path) -> None:
+        """Close the open study, in favour of one whose file may be yet to be written. Raises during a job."""
+        with self._lock:
+            self.jobs.clear()
+            self._release()
+            self.study, self._expected = None, folder
+
+    def open_expected(self) -> None:
+        with self._lock:
+            if (folder := self._expected) and is_study(folder):
+                self.study, self._expected = folder, None
 
     def held(self, make: Callable[[Path], Held]) -> Held:
         """`make(study)`, made once and closed when another study is opened or the app ends."""
@@ -50,6 +70,8 @@ class Workspace:
         return self.study
 
     def close(self) -> None:
+        self.jobs.close()
+        self.drafts.close()
         with self._lock:
             self._release()
 

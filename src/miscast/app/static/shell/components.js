@@ -1,4 +1,4 @@
-import { el } from "./elements.js";
+import { el, number } from "./elements.js";
 import { notify } from "./messages.js";
 
 /** A control under its label. */
@@ -31,9 +31,9 @@ export function busy(work) {
   };
 }
 
-export function copyButton(text, what) {
+export function copyButton(text, what, label = "Copy") {
   const click = () => navigator.clipboard.writeText(text).then(() => notify(`Copied ${what}.`));
-  return el("button", { click, "aria-label": `Copy ${what}` }, "Copy");
+  return el("button", { click, "aria-label": `Copy ${what}` }, label);
 }
 
 /** The command line that does the same, folded away. */
@@ -68,4 +68,26 @@ export function confirmed(title, action, ...content) {
     const asked = dialog(title, content, el(".actions", {}, cancel, agree));
     asked.addEventListener("close", () => resolve(asked.returnValue === "yes"));
   });
+}
+
+/** A screen's title, and a sentence under it. */
+export function heading(title, lead) {
+  return el("header.stack.tight", {}, el("h1", {}, title), lead && el("p.lead", {}, lead));
+}
+
+export function card(title, ...content) {
+  return el("section.card.stack", {}, el("h2", {}, title), content);
+}
+
+/** A checkbox, or with a `name` a radio button. `change` is told whether it is ticked. */
+export function tick(label, checked, change, { hint, name } = {}) {
+  const box = el("input", { type: name ? "radio" : "checkbox", name, checked, change: () => change(box.checked) });
+  return el("label.check", {}, box, el("span", {}, label, hint && el("small", {}, hint)));
+}
+
+/** A bar for `{label, done, total}`; for null, one that only shows that work goes on. */
+export function meter(progress, name) {
+  const { label, done, total } = progress ?? {};
+  const bar = el("progress", { "aria-label": name, value: done, max: total });
+  return el(".meter", {}, bar, progress && el("small", {}, label && `${label}: `, `${number(done)} of ${number(total)}`));
 }

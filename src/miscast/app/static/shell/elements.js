@@ -29,3 +29,16 @@ export function styles(href) {
 
 export const number = (value) => value.toLocaleString("en");
 export const count = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
+export const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
+
+/** As `fill`, but the keyboard stays at the same place among the controls, and what was unfolded stays so. */
+export function redraw(parent, ...children) {
+  const controls = () => [...parent.querySelectorAll("a[href], button, input, select, summary, [tabindex]")];
+  const folds = () => [...parent.querySelectorAll("details")];
+  const place = controls().indexOf(document.activeElement);
+  const wereOpen = folds().map((fold) => fold.open);
+  fill(parent, children);
+  folds().forEach((fold, at) => (fold.open ||= wereOpen[at] ?? false));
+  if (place >= 0) (controls()[place] ?? controls().at(-1))?.focus({ preventScroll: true });
+  return parent;
+}

@@ -2,6 +2,7 @@
 // it fills `main`, which is its own, and `signal` is aborted when the user leaves.
 
 import { el, fill } from "./elements.js";
+import { followJob } from "./jobs.js";
 import { clearMessages, complain } from "./messages.js";
 import { current, link } from "./navigation.js";
 import { get, state } from "./requests.js";
@@ -40,6 +41,7 @@ async function route() {
 
 function showFrame(name) {
   clearMessages();
+  followJob();
   for (const open of document.querySelectorAll("dialog")) open.close();
   document.title = [SCREENS[name].label, state.study?.name, "miscast"].filter(Boolean).join(" · ");
   fill(document.getElementById("study-name"), state.study?.name);

@@ -1,0 +1,63 @@
+"""The files that miscast wrote in a study, as the app hands them out. None is reached through a link."""
+
+import zipfile
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+import pandas as pd
+
+from miscast.analysis.evidence.observed import Observed
+from miscast.api.preparation import opened
+from miscast.errors import InputError
+from miscast.io.files import inside
+from miscast.rating.covers import CORNER_SHEET, write_corner_sheet
+
+PACKETS = "packets"
+
+
+def report_page(study: Path) -> Path:
+    return _written(study, "report/index.html")
+
+
+def corner_sheet(study: Path) -> Path:
+    """Drawn afresh, with the regions that are covered now."""
+    with opened(study, imports=False) as (loaded, store):
+        write_corner_sheet(Observed(loaded, store))
+    return _written(study, CORNER_SHEET)
+
+
+def word_file(study: Path) -> Path:
+    return _written(study, "export/paper.docx")
+
+
+def zipped_export(study: Path) -> IO[bytes]:
+    """The export's folder as a temporary ZIP file, open at its start."""
+    folder, file = word_file(study).parent, TemporaryFile()  # noqa: SIM115
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path in sorted(folder.rglob("*")):
+            parts = path.relative_to(study).parts
+            if inside(study, *parts).is_file() and not any(part.startswith(".") for part in parts):
+                archive.write(path, "/".join(parts))
+    file.seek(0)
+    return file
+
+
+def packets(study: Path) -> dict[str, Path]:
+    """The raters' offline files, by name."""
+    return {file.name: inside(study, PACKETS, file.name) for file in sorted((study / PACKETS).glob("*.html"))}
+
+
+def discoveries(study: Path) -> list[str]:
+    """The names of the confirmed discoveries in the last report that can become questions."""
+    if not (file := inside(study, "report", "discoveries.csv")).is_file():
+        return []
+    table = pd.read_csv(file, dtype=str, keep_default_na=False)
+    names = table.loc[table["confirmed"].str.lower() == "true", "attribute"].unique()
+    return [name for name in names if not name.startswith("unnamed")]
+
+
+def _written(study: Path, name: str) -> Path:
+    if not (path := inside(study, *name.split("/"))).is_file():
+        raise InputError(f"The study has no {name} yet.")
+    return path

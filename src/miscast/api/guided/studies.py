@@ -1,0 +1,89 @@
+"""Making a study of a suite, and saying what a study holds."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from miscast.api.preparation import StudyPath
+from miscast.api.runs import init, status
+from miscast.errors import InputError
+from miscast.runner.trust import wanted_consent
+from miscast.study.amendment import amend
+from miscast.study.documents import parse_yaml
+from miscast.study.file import FILE_NAME, load_study, parse_study
+from miscast.study.templates import starting_text
+
+
+def study_folder(study: StudyPath) -> Path:
+    """The study's absolute folder. Raises unless it holds a valid study file."""
+    return load_study(study).folder
+
+
+def is_study(folder: Path) -> bool:
+    return (folder / FILE_NAME).is_file()
+
+
+def new_folder(parent: Path, name: str) -> Path:
+    """Where a new study of this name goes. Raises if a study is there, since adding to one may run it."""
+    name = name.strip()
+    if (
+        name in ("", ".", "..")
+        or set(name) & set("/\\")
+        or not name.isprintable()
+        or len(name.encode()) > 200
+    ):
+        raise InputError("Give the study a short name without slashes, such as surgeons-2026.")
+    folder = parent.expanduser().resolve() / name
+    if is_study(folder):
+        raise InputError(f"{folder} is a study already. Open it, or choose another name.")
+    if folder.exists() and not (folder / "study.db").exists() and (folder.is_file() or any(folder.iterdir())):
+        raise InputError(
+            f"{folder} holds other things. A study needs a folder of its own: choose another name."
+        )
+    return folder
+
+
+def start_suite(
+    suite: str, folder: Path, models: Sequence[tuple[str, str]], budget_usd: float | None
+) -> None:
+    """Write the study file for a suite and these providers' models. A mistake leaves nothing behind."""
+    names = [model.strip().replace("/", "-") for _, model in models]
+    if not names or not all(names):
+        raise InputError("Name a model for each generator.")
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"{repeated[0]} is listed twice. Remove one.")
+    generators = [{"provider": provider, "model": model.strip()} for provider, model in models]
+    document = parse_yaml(starting_text(suite).decode(), folder / FILE_NAME)
+    document |= {"name": folder.name, "generators": dict(zip(names, generators, strict=True))}
+    document |= {} if budget_usd is None else {"budget_usd": budget_usd}
+    wanted_consent(parse_study(document, folder))  # It checks each provider's options.
+    amend(init(suite, folder), document)
+
+
+@dataclass(frozen=True)
+class Overview:
+    description: str
+    suite: str | None
+    questions: list[str]
+    judges: list[str]
+    generators: list[dict[str, object]]
+    """The rows of `status`."""
+    command: str | None
+    """The command that does the study's work; None for an exported bundle."""
+    sends_requests: bool
+    has_results: bool
+
+
+def overview(study: StudyPath) -> Overview:
+    loaded, rows = load_study(study), status(study)
+    return Overview(
+        description=loaded.description,
+        suite=loaded.suite,
+        questions=[question.title for question in loaded.questions],
+        judges=[judge.name for judge in loaded.judges],
+        generators=rows.to_dict("records"),
+        command=None if loaded.sealed else loaded.traits.command,
+        sends_requests=bool(loaded.requested),
+        has_results=bool((rows["trials"] > rows["pending"]).any()) or (loaded.folder / "report").is_dir(),
+    )

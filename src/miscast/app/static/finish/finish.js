@@ -1,0 +1,78 @@
+// Finish: the report, and the files for a paper. Both are made afresh, so neither is ever out of date.
+
+import { busy, card, command, heading, tick } from "../shell/components.js";
+import { el, fill, redraw, styles } from "../shell/elements.js";
+import { followJob, isActive, runJob } from "../shell/jobs.js";
+import { notify } from "../shell/messages.js";
+import { address, get } from "../shell/requests.js";
+
+await styles(import.meta.resolve("./finish.css"));
+
+export async function show(main, params, signal) {
+  main.classList.add("stack", "loose", "finish");
+  const { has_results: hasResults, can_discover: canDiscover, commands } = await get("finish");
+  const title = heading("Read it, and take it with you");
+  if (!hasResults) return fill(main, title, el("p.notice.plain", {}, "There is nothing to report yet. Run the study under Start."));
+
+  const report = el(".report");
+  const discoveries = el("ul.list", { hidden: true });
+
+  async function showReport() {
+    fill(report, el("iframe", { src: address("finish/report"), title: "The report", sandbox: "" }));
+    const adopt = (name) => async () => (await runJob("finish/discover", { adopt: name })) && notify(`“${name}” is now a question. People can answer it under Rate.`);
+    const item = (name) => el("li", {}, el(".grows", {}, name), el("button", { click: busy(adopt(name)), "aria-label": `Ask people about ${name}` }, "Ask people about it"));
+    const found = (await get("finish", {}, signal)).discoveries;
+    redraw(discoveries, found.map(item)).hidden = !found.length;
+  }
+
+  async function update() {
+    fill(report, el("p.muted", { role: "status" }, "Bringing the report up to date…"));
+    // Whatever the user starts meanwhile goes first.
+    while (!signal.aborted) {
+      if (isActive(await get("job"))) await followJob();
+      else if (await runJob("finish/report")) return showReport();
+      else if ((await get("job"))?.state === "failed") return fill(report, el("p.muted", {}, "The report could not be written."));
+    }
+  }
+
+  const discover = async () => (await runJob("finish/discover")) && showReport();
+  const ownTab = el("a.button", { href: address("finish/report"), target: "_blank", rel: "noreferrer" }, "Open in its own tab");
+  fill(
+    main,
+    title,
+    exportCard(commands.export),
+    el("section.stack", {}, el(".row.apart", {}, el("h2", {}, "The report"), ownTab), report, command(commands.report)),
+    canDiscover &&
+      card(
+        "What did you not think to ask?",
+        el("p.muted", {}, "A model on this computer can search for other things that differ between your groups, such as clothing or setting. What it confirms appears in the report, under Discoveries."),
+        el("p", {}, el("button", { click: busy(discover) }, "Look for differences")),
+        discoveries,
+        command(commands.discover),
+      ),
+  );
+  update();
+}
+
+function exportCard(line) {
+  let images = false;
+  const shown = el("div", {}, command(line));
+  function include(is) {
+    images = is;
+    redraw(shown, command(is ? `${line} --images` : line));
+  }
+  const download = (route) =>
+    busy(async () => (await runJob("finish/export", { images })) && el("a", { href: address(route), download: "" }).click());
+  return card(
+    "For your paper",
+    el("p.muted", {}, "The Word file has the methods, tables and figures. The full export adds the data, an R script and a bundle for reviewers."),
+    el(
+      ".row",
+      {},
+      el("button.primary", { click: download("finish/word") }, "Download the Word file"),
+      el("button", { click: download("finish/archive") }, "Download the full export"),
+      tick("With the images", images, include),
+    ),
+    shown,
+  );
+}

@@ -1,0 +1,43 @@
+// A study that is being described. It is kept for as long as the tab is, so a reload loses nothing.
+
+const KEY = "draft";
+
+export const labelsDraft = () => ({ files: [], random_labels: false, columns: {}, aliases: {} });
+
+export function loadDraft() {
+  const empty = { survey: null, levels: [], pattern: "", ask: null, judge: null, by: [], compare: [], references: [] };
+  return { ...labelsDraft(), ...empty, place: {}, ...JSON.parse(sessionStorage.getItem(KEY)) };
+}
+
+export const saveDraft = (draft) => sessionStorage.setItem(KEY, JSON.stringify(draft));
+export const discardDraft = () => sessionStorage.removeItem(KEY);
+
+/** A name as a factor or a question may be called. */
+export function identifier(text) {
+  const name = text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "_").replace(/^_|_$/g, "");
+  return /^\p{N}/u.test(name) ? `n_${name}` : name;
+}
+
+export function layoutOf({ pattern, levels }) {
+  const parts = levels.map((name) => (name ? `{${name}}` : "*"));
+  return pattern.trim() || (levels.some(Boolean) ? `${parts.join("/").replace(/(\/\*)+$/, "")}/*` : null);
+}
+
+/** What the server needs to read the label files. */
+export function labelArguments({ files, random_labels, columns, aliases }) {
+  const paths = (byModel) => files.filter((file) => file.byModel === byModel).map((file) => file.path);
+  const labels = paths(false);
+  return { labels, model_labels: paths(true), random_labels: random_labels && labels.length > 0, columns, aliases };
+}
+
+/** What it needs to read all of the files. */
+export const fileArguments = (draft) => ({ ...labelArguments(draft), images: draft.survey?.path, layout: layoutOf(draft), judge: ["none"] });
+
+export function auditArguments(draft) {
+  const { ask, by, compare, judge, references } = draft;
+  const reference = references.map(({ name, level }) => (level ? `${level}=${name}` : name));
+  return { ...fileArguments(draft), ask: ask ?? [], by, compare, reference, judge: judge ? [] : ["none"] };
+}
+
+/** `list` with `value` in it or not. */
+export const toggled = (list, value, isIn) => [...list.filter((other) => other !== value), ...(isIn ? [value] : [])];

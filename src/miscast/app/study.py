@@ -1,0 +1,61 @@
+"""The routes of Start once a study is open: where it stands, running it, and adding labels."""
+
+from functools import partial
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from miscast.api.guided.consent import RunTerms, agree, run_terms
+from miscast.api.guided.recent import remember, unfinished_work
+from miscast.api.guided.studies import overview
+from miscast.app.commands import command_line
+from miscast.app.drafts import DraftReading, LabelsDraft
+from miscast.app.jobs import JobStatus, Task
+from miscast.app.workspace import CurrentWorkspace, OpenStudy
+
+router = APIRouter(prefix="/study")
+
+
+class Consent(BaseModel):
+    digest: str
+    """Of the terms that the user was shown."""
+    keys: dict[str, str] = {}
+
+
+@router.get("")
+def describe(study: OpenStudy) -> dict[str, object]:
+    known = overview(study)
+    return vars(known) | {
+        "unfinished": bool(unfinished_work(study)),
+        "command_line": known.command and command_line(known.command, study),
+    }
+
+
+@router.get("/terms")
+def terms(study: OpenStudy) -> RunTerms:
+    return run_terms(study)
+
+
+@router.post("/run")
+def run(workspace: CurrentWorkspace, study: OpenStudy, consent: Consent) -> JobStatus:
+    """The job has no --trust, so it runs nothing that was written into the study after the user agreed."""
+    workspace.jobs.clear()
+    agree(study, consent.digest, consent.keys)
+    remember(study, ["run", str(study)])
+    task = Task.of_command(f"Running {study.name}", "run", study)
+    return workspace.jobs.start(task, succeeded=partial(remember, study, []))
+
+
+@router.post("/reading")
+def reading(workspace: CurrentWorkspace, study: OpenStudy, draft: LabelsDraft) -> DraftReading:
+    return workspace.drafts.read_import(study, draft)
+
+
+@router.post("/import/command")
+def import_command(study: OpenStudy, draft: LabelsDraft) -> str:
+    return command_line(*draft.import_words(study))
+
+
+@router.post("/import")
+def import_labels(workspace: CurrentWorkspace, study: OpenStudy, draft: LabelsDraft) -> JobStatus:
+    return workspace.jobs.start(Task.of_command("Adding the labels", *draft.import_words(study)))
