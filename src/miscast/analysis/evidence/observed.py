@@ -117,6 +117,20 @@ class Observed(Design):
             found = self._answers(self.study.question(name))
         return self._evidence.setdefault(name, found)
 
+    @cached_property
+    def images(self) -> Evidence:
+        """The still images that are counted, with their units and no answers."""
+        items = self._of_kinds(frozenset({ItemKind.IMAGE, ItemKind.EDIT}))
+        return self._with_design(
+            items["trial_row"].to_numpy(),
+            noun="images",
+            copies=self._copies,
+            question=_OUTCOME,
+            answers=[],
+            ids=items.index,
+            weights={},
+        )
+
     def left_out(self, question: Question) -> set[str]:
         """The items that a kind of study keeps out of this question's sample and findings."""
         return {item for kind in self.study.kinds for item in kind.left_out(self.store, question.name)}
