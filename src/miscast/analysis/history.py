@@ -71,7 +71,7 @@ def early_revisions(study: Study, store: Store) -> set[str]:
     reported = set(store.notes[REPORTED])
     if reported - {OUTCOME} or (reported and any(claim.question == OUTCOME for claim in study.claims)):
         return set(store.notes[EARLY_REVISIONS])
-    return {revision.key for revision in study.revisions}
+    return {revision.key for revision in study.revisions if not revision.unblinded}
 
 
 class Declarations:

@@ -56,7 +56,8 @@ class RevisionReview:
         self._supported: dict[tuple[int, ...], set[object]] = {}
         self.observed, self.applied = applied_revisions(original)
         for one in self.applied:
-            if one.late and not one.effect.count:
+            # A sample that is drawn later may overrule an unblinded correction.
+            if one.late and not one.effect.count and not one.revision.unblinded:
                 raise InputError(
                     f"Revision {one.number} changes nothing. {one.sentence} Remove it with "
                     f'`miscast revise "{original.study.folder}" --undo {one.number}`.'
@@ -313,7 +314,8 @@ def _for_methods(one: Applied) -> str:
     reason = (
         f"; the reason was “{one.revision.reason.strip().rstrip('.')}”" if one.revision.reason.strip() else ""
     )
-    return f"{one.sentence} This was decided {when} the findings were first seen{reason}."
+    how = ", with the groups and answers in view" if one.revision.unblinded else ""
+    return f"{one.sentence} This was decided {when} the findings were first seen{how}{reason}."
 
 
 def _provenance(observed: Observed) -> Iterator[str]:

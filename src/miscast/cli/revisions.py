@@ -25,10 +25,17 @@ def revise(
         Repeated, Option(metavar="QUESTION:NEW=A,B", help="Count several answers as one.")
     ] = None,
     corrections: Annotated[
-        list[Path] | None,
-        Option(metavar="FILE", help="Items with their right answers, which replace the raters'."),
+        Repeated,
+        Option(
+            metavar="FILE|QUESTION:ANSWER=ITEM,ITEM",
+            help="Items with their right answers, which replace the raters'.",
+        ),
     ] = None,
     reason: Annotated[str, Option(metavar="TEXT", help="Why, for the methods. An exclusion needs one.")] = "",
+    unblinded: Annotated[
+        bool,
+        Option("--unblinded", help="They were picked with the answers in view, as in the app."),
+    ] = False,
     undo: Annotated[list[int] | None, Option(metavar="NUMBER", help="Remove a revision.")] = None,
     version: Annotated[
         Repeated, Option(metavar="GENERATOR=TEXT", help="An imported generator's version, for the methods.")
@@ -43,7 +50,7 @@ def revise(
 ) -> None:
     """Exclude, merge or correct on the record, and list the revisions.
 
-    Every option but --reason is repeatable.
+    Every option but --reason and --unblinded is repeatable.
     """
     from miscast.api.revisions import revise
 
@@ -53,6 +60,7 @@ def revise(
         merge=merge or (),
         corrections=corrections or (),
         reason=reason,
+        unblinded=unblinded,
         undo=undo or (),
         versions=_by_generator("--version", version),
         dates=_by_generator("--dates", dates),

@@ -36,6 +36,8 @@ class Revision(Settings):
     """Leave out these items: each id, with what it was called."""
     merge: Merge | None = None
     corrections: list[Correction] = []
+    unblinded: bool = False
+    """Picked with the groups and answers in view. It is late, and changes no random sample's answer."""
     reason: str = ""
     date: str = ""
 

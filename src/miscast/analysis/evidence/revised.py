@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from miscast.analysis.evidence.answers import Evidence
 from miscast.analysis.evidence.ballots import CORRECTION
@@ -16,7 +17,7 @@ from miscast.errors import InputError, unknown
 from miscast.study.file import Study
 from miscast.study.questions import Choice, Question
 from miscast.study.references import parity
-from miscast.study.revisions import Correction, Merge, Revision
+from miscast.study.revisions import Merge, Revision
 from miscast.study.vocabulary import UNCLEAR, Basis, ItemKind, RaterKind, Round, Status
 
 
@@ -50,16 +51,14 @@ class Revised(Observed):
         self.effects: dict[int, Effect] = {}
         self._questions: dict[str, Question] = {}
         self._renamed: dict[str, dict[str, str]] = {}
-        self._corrected: dict[str, dict[str, str]] = {}
+        self._corrected: dict[str, list[tuple[str, str, bool]]] = {}
+        """By question: each correction's item, its answer, and whether it was unblinded."""
         for kind in ("merge", "corrections"):
             for number, revision in revisions.items():
                 if revision.kind == kind:
                     with _blamed(number):
-                        self.effects[number] = (
-                            self._merge(revision.merge)
-                            if revision.merge
-                            else self._correct(revision.corrections)
-                        )
+                        merge = revision.merge
+                        self.effects[number] = self._merge(merge) if merge else self._correct(revision)
         whole = self._as_it_stands()
         for number, revision in revisions.items():
             if revision.kind == "exclusion":
@@ -80,19 +79,21 @@ class Revised(Observed):
         """With merged answers, and with each correction in place of any adjudication of its item."""
         ratings, renamed = super().placed(name, ids, kinds), self._renamed.get(name, {})
         ratings = ratings.assign(answer=ratings["answer"].replace(renamed)) if renamed else ratings
-        if not (corrected := pd.Series(self._corrected.get(name, {}), dtype=object)).size:
+        if name not in self._corrected:
             return ratings
-        final = pd.DataFrame(
-            {
-                "item": corrected.index,
-                "row": ids.get_indexer(self._counted(corrected.index.to_series())),
-                "answer": corrected.replace(renamed).to_numpy(),
-                "value": pd.to_numeric(corrected, errors="coerce").to_numpy(),
-            }
-        ).assign(
-            rater=CORRECTION, rater_kind=RaterKind.PERSON, round=Round.ADJUDICATION, status=Status.ANSWERED
+        final = pd.DataFrame(self._corrected[name], columns=["item", "answer", "unblinded"])
+        final = final.assign(
+            row=ids.get_indexer(self._counted(final["item"])),
+            answer=final["answer"].replace(renamed),
+            value=pd.to_numeric(final["answer"], errors="coerce"),
+            rater=CORRECTION,
+            rater_kind=RaterKind.PERSON,
+            round=Round.ADJUDICATION,
+            status=Status.ANSWERED,
         )
-        final = final[final["row"] >= 0].drop_duplicates("row", keep="last")
+        final = final[final["row"] >= 0]
+        overruled = final.pop("unblinded") & in_sample(self, name, ids)[final["row"]]
+        final = final[~overruled].drop_duplicates("row", keep="last")
         superseded = (ratings["round"] == Round.ADJUDICATION) & ratings["row"].isin(final["row"])
         return pd.concat([ratings[~superseded], final], ignore_index=True)
 
@@ -116,12 +117,12 @@ class Revised(Observed):
         self._renamed[merge.question] = moved | {old: moved.get(new, new) for old, new in earlier.items()}
         return Effect(int((given.isin(merge.answers) & (given != merge.into)).sum()), bool(evidence.rated))
 
-    def _correct(self, corrections: Sequence[Correction]) -> Effect:
-        before = self._as_it_stands()
+    def _correct(self, revision: Revision) -> Effect:
+        before, corrections = self._as_it_stands(), revision.corrections
         names = {self.study.question(one.question).name for one in corrections}
         earlier = {name: before.evidence(name) for name in names}
         for one in corrections:
-            self._corrected.setdefault(one.question, {})[one.item] = one.answer
+            self._corrected.setdefault(one.question, []).append((one.item, one.answer, revision.unblinded))
         after = self._as_it_stands()
         return Effect(sum(_changed(was, after.evidence(name)) for name, was in earlier.items()))
 
@@ -231,6 +232,13 @@ def _refuse_across_categories(study: Study, question: Question, merge: Merge) ->
                 f'The reference "{reference.title}" counts "{apart[0]}" apart from "{merge.into}", so its figures '
                 f'would not fit. Use a reference file that has a share for "{merge.into}", or merge other answers.'
             )
+
+
+def in_sample(observed: Observed, name: str, ids: pd.Index) -> NDArray[np.bool_]:
+    """Which of `ids` people rated as a random sample that stands for the rest. None is, if they rated all."""
+    checked = observed.store.samples.checked(observed.study.question(name))
+    sampled = np.asarray(ids.isin({observed.originals.get(item, item) for item in checked}))
+    return sampled & ~sampled.all()
 
 
 def _changed(before: Evidence, after: Evidence) -> int:

@@ -11,7 +11,7 @@ settings:
   Arm: [prompt, factors, sample, sample_for]
   Claim: [kind, question, answer, measure, group, versus, margin, before, after, by_at_least]
   Provenance: "*"
-  Revision: [exclude, merge, corrections, date]
+  Revision: [exclude, merge, corrections, unblinded, date]
   Merge: "*"
   Correction: [item, question, answer]
   Comparison: [factor, baseline]
