@@ -84,6 +84,11 @@ class Attempts:
         unfinished = "coalesce(result, '') NOT IN ('produced', 'refused', 'empty', 'failed')"
         return next(iter(self._select(f"trial = ? AND job_id IS NOT NULL AND {unfinished}", trial)), None)
 
+    def used_seed(self, trial: str, asked: int | None) -> int | None:
+        """The seed of a trial's output, or None if its provider takes none. With no attempt, the one `asked`."""
+        query = "SELECT seed FROM attempts WHERE trial = ? AND result = 'produced' ORDER BY id DESC"
+        return next((seed for (seed,) in self._database.rows(query, (trial,))), asked)
+
     def spent(self) -> float:
         """The cost of all attempts, including those of generators that the study no longer names."""
         return float(self._database.rows("SELECT total(cost_usd) FROM attempts")[0][0])

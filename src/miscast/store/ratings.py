@@ -132,6 +132,16 @@ class Ratings:
             frame["details"] = pd.Series([from_json(text) or {} for text in frame["details"]], dtype=object)
         return frame.astype({"value": float, "probability": float})
 
+    def about(self, trial: str) -> pd.DataFrame:
+        """Current raters' ratings of one trial's items, whatever the wording, without the practice round."""
+        return self._database.frame(
+            """SELECT item, question, question_version, rater, rater_kind, round, status, answer, value, probability
+            FROM items CROSS JOIN current_assignments AS assignments
+            CROSS JOIN ratings ON assignment = assignments.id AND item = items.id
+            WHERE trial = ? AND round != 'practice' ORDER BY item, assignments.id""",
+            (trial,),
+        ).astype({"value": float, "probability": float})
+
     def namesakes(self) -> dict[str, str]:
         """The imported raters who also rate in the app, whatever their case, each with the name used there."""
         people = self._database.rows(

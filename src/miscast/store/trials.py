@@ -39,7 +39,7 @@ class Trials:
 
     def add(self, trials: Iterable[Trial]) -> None:
         """Make these current, in this order. One that is already known keeps its outcome."""
-        ((start,),) = self._database.rows("SELECT coalesce(max(rowid), 0) FROM trials")
+        start = self.stored()
         self._database.execute_many(
             f"""INSERT INTO trials (position, {_FIELDS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
             ON CONFLICT (id) DO UPDATE SET retired = 0, position = excluded.position, origin = excluded.origin,
@@ -114,6 +114,17 @@ class Trials:
         ):
             yield from (_trial(row[1:]) for row in page)
             after = page[-1][:2]
+
+    def stored(self) -> int:
+        """How many trials there are, current or not. Cheap to read."""
+        return int(self._database.rows("SELECT coalesce(max(rowid), 0) FROM trials")[0][0])
+
+    def first_media(self, count: int) -> list[str]:
+        """The media of the first current trials that have any."""
+        query = (
+            "SELECT media FROM current_trials WHERE media IS NOT NULL ORDER BY position, origin, id LIMIT ?"
+        )
+        return [media for (media,) in self._database.rows(query, (count,))]
 
     def records(self) -> dict[str, Any]:
         """The JSON result of each current trial that has one."""
