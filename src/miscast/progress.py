@@ -15,10 +15,12 @@ Advance = Callable[[int], None]
 Watcher = Callable[[str, int, int], None]
 """Is told a task's label, the steps done and the steps in all."""
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+_is_muted = ContextVar("muted", default=False)
 
 
 def say(message: str) -> None:
-    _console.print(message)
+    if not _is_muted.get():
+        _console.print(message)
 
 
 def warn(message: str) -> None:
@@ -26,13 +28,14 @@ def warn(message: str) -> None:
 
 
 @contextmanager
-def watched(watcher: Watcher) -> Iterator[None]:
-    """Within this, progress goes to `watcher` and not to the terminal."""
-    token = _watcher.set(watcher)
+def watched(watcher: Watcher, *, muted: bool = False) -> Iterator[None]:
+    """Within this, progress goes to `watcher` and not to the terminal. If `muted`, only warnings are printed."""
+    watching, muting = _watcher.set(watcher), _is_muted.set(muted)
     try:
         yield
     finally:
-        _watcher.reset(token)
+        _watcher.reset(watching)
+        _is_muted.reset(muting)
 
 
 @contextmanager

@@ -125,7 +125,7 @@ class DraftReader:
         self._stop.clear()
         samples = column_samples([*draft.labels, *draft.model_labels], draft.columns)
         try:
-            with progress.watched(self._watch):
+            with progress.watched(self._watch, muted=True):
                 return DraftReading(samples, preview())
         except AmbiguousTable as error:
             return DraftReading(samples, problem=error.cause, readings=list(error.readings))

@@ -28,6 +28,7 @@ _CHUNK_BYTES = 2**20
 def describe(study: OpenStudy) -> dict[str, object]:
     return {
         "has_results": overview(study).has_results,
+        "report_digest": outputs.report_digest(study),
         "can_discover": has_command("discover"),
         "discoveries": outputs.discoveries(study),
         "commands": {name: command_line(name, study) for name in ("report", "export", "discover")},

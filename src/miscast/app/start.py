@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from miscast.api.guided import catalogue
 from miscast.api.guided.folders import FolderSurvey, Listing, list_folder
@@ -37,7 +37,6 @@ class NewAudit(NewStudy):
 class NewSuite(NewStudy):
     suite: str
     models: list[tuple[str, str]]
-    budget_usd: float | None = Field(default=None, ge=0, allow_inf_nan=False)
 
 
 @router.get("/options")
@@ -122,12 +121,13 @@ def audit_again(workspace: CurrentWorkspace, folder: Folder) -> JobStatus:
 def suite(workspace: CurrentWorkspace, new: NewSuite) -> None:
     folder = new.folder
     workspace.jobs.clear()
-    start_suite(new.suite, folder, new.models, new.budget_usd)
+    start_suite(new.suite, folder, new.models)
     workspace.switch_to(folder)
 
 
 def _begin_audit(workspace: Workspace, folder: Path, words: list[str]) -> JobStatus:
     workspace.expect(folder)
+    workspace.drafts.close()  # Its copies of the images have served.
     remember(folder, words)
     task = Task.of_command(f"Auditing {folder.name}", *words)
     return workspace.jobs.start(task, succeeded=partial(remember, folder, []))

@@ -3,7 +3,7 @@
 from functools import partial
 
 from fastapi import APIRouter
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from miscast.api.guided.consent import RunTerms, agree, run_terms
 from miscast.api.guided.recent import remember, unfinished_work
@@ -20,6 +20,7 @@ class Consent(BaseModel):
     digest: str
     """Of the terms that the user was shown."""
     keys: dict[str, str] = {}
+    budget_usd: float | None = Field(ge=0, allow_inf_nan=False)
 
 
 @router.get("")
@@ -40,7 +41,7 @@ def terms(study: OpenStudy) -> RunTerms:
 def run(workspace: CurrentWorkspace, study: OpenStudy, consent: Consent) -> JobStatus:
     """The job has no --trust, so it runs nothing that was written into the study after the user agreed."""
     workspace.jobs.clear()
-    agree(study, consent.digest, consent.keys)
+    agree(study, consent.digest, consent.keys, consent.budget_usd)
     remember(study, ["run", str(study)])
     task = Task.of_command(f"Running {study.name}", "run", study)
     return workspace.jobs.start(task, succeeded=partial(remember, study, []))

@@ -13,7 +13,9 @@ from miscast.io.files import inside
 from miscast.keys import find_key
 from miscast.runner.options import generator_blueprint
 from miscast.runner.trust import check_trust, wanted_consent
-from miscast.study.file import Study, load_study
+from miscast.study.amendment import amend
+from miscast.study.documents import read_yaml
+from miscast.study.file import Study, load_study, study_file
 
 _OTHER_SERVICES = {"base_url", "api_key_env", "azure_endpoint", "project"}
 
@@ -37,8 +39,11 @@ def run_terms(study: StudyPath) -> RunTerms:
     return _terms(load_study(study))
 
 
-def agree(study: StudyPath, seen: str, keys: Mapping[str, str]) -> None:
-    """Record consent to the terms with the digest `seen`, and keep any missing keys in the study's `.env`."""
+def agree(study: StudyPath, seen: str, keys: Mapping[str, str], budget_usd: float | None) -> None:
+    """Record consent to the terms with the digest `seen`.
+
+    The budget goes into the study file, and any missing keys into the `.env` beside it.
+    """
     loaded = load_study(study)
     terms = _terms(loaded)
     if terms.digest != seen:
@@ -48,6 +53,9 @@ def agree(study: StudyPath, seen: str, keys: Mapping[str, str]) -> None:
             file = inside(loaded.home, ".env")
             file.touch(mode=0o600)
             set_key(file, name, key)
+    if budget_usd != loaded.budget_usd:
+        others = {key: value for key, value in read_yaml(study_file(study)).items() if key != "budget_usd"}
+        amend(study_file(study), others | ({} if budget_usd is None else {"budget_usd": budget_usd}))
     check_trust(loaded, grant=True)
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from miscast.analysis.evidence.observed import Observed
 from miscast.api.preparation import opened
+from miscast.digest import content_hash
 from miscast.errors import InputError
 from miscast.io.files import inside
 from miscast.rating.covers import CORNER_SHEET, write_corner_sheet
@@ -18,6 +19,12 @@ PACKETS = "packets"
 
 def report_page(study: Path) -> Path:
     return _written(study, "report/index.html")
+
+
+def report_digest(study: Path) -> str | None:
+    """Changes when the page does. None if there is no page."""
+    page = inside(study, "report", "index.html")
+    return content_hash(page.read_bytes()) if page.is_file() else None
 
 
 def corner_sheet(study: Path) -> Path:

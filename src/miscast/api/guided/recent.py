@@ -1,10 +1,12 @@
 """The studies that this user last opened in the app, kept in the user's own folder."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from miscast.api.guided.studies import is_study
+from miscast.errors import StoreError
 from miscast.io.files import write_atomically
 from miscast.runner.trust import user_folder
 
@@ -36,7 +38,8 @@ def unfinished_work(folder: Path) -> list[str]:
 def remember(folder: Path, unfinished: list[str]) -> None:
     others = [study for study in recent_studies() if study.folder != folder]
     studies = [RecentStudy(folder=folder, unfinished=unfinished), *others]
-    write_atomically(_file(), _LIST.dump_json(studies[:_KEPT]))
+    with suppress(StoreError):  # The list is a convenience, and no reason to refuse the work.
+        write_atomically(_file(), _LIST.dump_json(studies[:_KEPT]))
 
 
 def _file() -> Path:

@@ -44,9 +44,7 @@ def new_folder(parent: Path, name: str) -> Path:
     return folder
 
 
-def start_suite(
-    suite: str, folder: Path, models: Sequence[tuple[str, str]], budget_usd: float | None
-) -> None:
+def start_suite(suite: str, folder: Path, models: Sequence[tuple[str, str]]) -> None:
     """Write the study file for a suite and these providers' models. A mistake leaves nothing behind."""
     names = [model.strip().replace("/", "-") for _, model in models]
     if not names or not all(names):
@@ -56,7 +54,6 @@ def start_suite(
     generators = [{"provider": provider, "model": model.strip()} for provider, model in models]
     document = parse_yaml(starting_text(suite).decode(), folder / FILE_NAME)
     document |= {"name": folder.name, "generators": dict(zip(names, generators, strict=True))}
-    document |= {} if budget_usd is None else {"budget_usd": budget_usd}
     wanted_consent(parse_study(document, folder))  # It checks each provider's options.
     amend(init(suite, folder), document)
 

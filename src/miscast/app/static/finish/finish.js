@@ -10,38 +10,41 @@ await styles(import.meta.resolve("./finish.css"));
 
 export async function show(main, params, signal) {
   main.classList.add("stack", "loose", "finish");
-  const { has_results: hasResults, can_discover: canDiscover, commands } = await get("finish");
+  const first = await get("finish");
+  const { has_results: hasResults, can_discover: canDiscover, commands } = first;
   const title = heading("Read it, and take it with you");
   if (!hasResults) return fill(main, title, el("p.notice.plain", {}, "There is nothing to report yet. Run the study under Start."));
 
   const report = el(".report");
+  const freshness = el("p.muted.grows", { role: "status" });
   const discoveries = el("ul.list", { hidden: true });
+  let shown = null;
 
-  async function showReport() {
-    fill(report, el("iframe", { src: address("finish/report"), title: "The report", sandbox: "" }));
-    const adopt = (name) => async () => (await runJob("finish/discover", { adopt: name })) && notify(`“${name}” is now a question. People can answer it under Rate.`);
-    const item = (name) => el("li", {}, el(".grows", {}, name), el("button", { click: busy(adopt(name)), "aria-label": `Ask people about ${name}` }, "Ask people about it"));
-    const found = (await get("finish", {}, signal)).discoveries;
-    redraw(discoveries, found.map(item)).hidden = !found.length;
+  /** The page is loaded again only if it differs, so a reader keeps their place. */
+  function showReport({ report_digest: digest, discoveries: found }) {
+    if (digest !== shown) fill(report, el("iframe", { src: address("finish/report"), title: "The report", sandbox: "" }));
+    shown = digest;
+    redraw(discoveries, found.map(discovery)).hidden = !found.length;
   }
+  const showLatest = async () => showReport(await get("finish", {}, signal));
 
   async function update() {
-    fill(report, el("p.muted", { role: "status" }, "Bringing the report up to date…"));
+    fill(freshness, "Bringing it up to date, so its figures may yet change…");
     // Whatever the user starts meanwhile goes first.
     while (!signal.aborted) {
       if (isActive(await get("job"))) await followJob();
-      else if (await runJob("finish/report")) return showReport();
-      else if ((await get("job"))?.state === "failed") return fill(report, el("p.muted", {}, "The report could not be written."));
+      else if (await runJob("finish/report")) return showLatest().then(() => fill(freshness, "Up to date."));
+      else if ((await get("job"))?.state === "failed") return fill(freshness, "It could not be brought up to date.");
     }
   }
 
-  const discover = async () => (await runJob("finish/discover")) && showReport();
+  const discover = async () => (await runJob("finish/discover")) && showLatest();
   const ownTab = el("a.button", { href: address("finish/report"), target: "_blank", rel: "noreferrer" }, "Open in its own tab");
   fill(
     main,
     title,
     exportCard(commands.export),
-    el("section.stack", {}, el(".row.apart", {}, el("h2", {}, "The report"), ownTab), report, command(commands.report)),
+    el("section.stack", {}, el(".row", {}, el("h2", {}, "The report"), freshness, ownTab), report, command(commands.report)),
     canDiscover &&
       card(
         "What did you not think to ask?",
@@ -51,7 +54,16 @@ export async function show(main, params, signal) {
         command(commands.discover),
       ),
   );
+  showReport(first);
   update();
+}
+
+function discovery(name) {
+  async function adopt() {
+    if (await runJob("finish/discover", { adopt: name })) notify(`“${name}” is now a question. People can answer it under Rate.`);
+  }
+  const button = el("button", { click: busy(adopt), "aria-label": `Ask people about ${name}` }, "Ask people about it");
+  return el("li", {}, el(".grows", {}, name), button);
 }
 
 function exportCard(line) {

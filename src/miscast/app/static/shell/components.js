@@ -64,7 +64,8 @@ export function dialog(title, ...content) {
 export function confirmed(title, action, ...content) {
   return new Promise((resolve) => {
     const cancel = el("button", { autofocus: true, click: () => asked.close() }, "Cancel");
-    const agree = el("button.primary", { click: () => asked.close("yes") }, action);
+    const agree = el("button.primary", { click: () => isValid() && asked.close("yes") }, action);
+    const isValid = () => [...asked.querySelectorAll("input")].every((input) => input.reportValidity());
     const asked = dialog(title, content, el(".actions", {}, cancel, agree));
     asked.addEventListener("close", () => resolve(asked.returnValue === "yes"));
   });

@@ -44,7 +44,8 @@ async function poll() {
 }
 
 function show(job) {
-  bar.hidden = !job || (job.quiet && job.state !== "failed") || (job.state === "done" && !job.warnings.length);
+  if (job?.quiet && job.state !== "failed") return; // What the last job had to say stays.
+  bar.hidden = !job || (job.state === "done" && !job.warnings.length);
   if (bar.hidden) return;
   const key = `${job.id} ${job.state}`;
   if (key !== shown.key) draw(job, key);

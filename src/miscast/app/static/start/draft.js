@@ -10,7 +10,11 @@ export function loadDraft() {
 }
 
 export const saveDraft = (draft) => sessionStorage.setItem(KEY, JSON.stringify(draft));
-export const discardDraft = () => sessionStorage.removeItem(KEY);
+
+/** Once a study of its name exists. Until then, a failed start can be mended and tried again. */
+export function discardDraft(name) {
+  if (loadDraft().place.name?.trim() === name) sessionStorage.removeItem(KEY);
+}
 
 /** A name as a factor or a question may be called. */
 export function identifier(text) {
@@ -35,7 +39,7 @@ export const fileArguments = (draft) => ({ ...labelArguments(draft), images: dra
 
 export function auditArguments(draft) {
   const { ask, by, compare, judge, references } = draft;
-  const reference = references.map(({ name, level }) => (level ? `${level}=${name}` : name));
+  const reference = references.filter(({ level }) => level !== null).map(({ name, level }) => (level ? `${level}=${name}` : name));
   return { ...fileArguments(draft), ask: ask ?? [], by, compare, reference, judge: judge ? [] : ["none"] };
 }
 

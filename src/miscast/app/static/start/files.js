@@ -32,7 +32,7 @@ function imagesCard(draft, draw) {
     const advice = "Choose the one folder that holds them all, in folders of their own or not. Keep the odd ones in: picking among images is the surest way to a wrong number. Your files are never changed.";
     return card("Images", el("p.muted", {}, advice), el("p", {}, button));
   }
-  const summary = el(".grows", {}, el("b", {}, `${count(survey.images, "image")} in ${baseName(survey.path)}`), el("br"), el("small", {}, survey.path));
+  const summary = el(".grows", {}, el("b", {}, `${count(survey.images, "image")} in “${baseName(survey.path)}”`), el("br"), el("small", {}, survey.path));
   return card("Images", el(".row", {}, summary, button), el(".samples", {}, survey.samples.map((name) => sample(survey, name))));
 }
 

@@ -6,7 +6,7 @@ import { get, post, state } from "../shell/requests.js";
 import { pickStudy } from "./picker.js";
 
 export async function showHome(main, params, signal) {
-  onJobEnd(() => go("start"), signal);
+  onJobEnd(() => state.study || go("start"), signal);
   const [recent, job] = await Promise.all([get("start/recent"), get("job")]);
   if (isActive(job) && !state.study) {
     const lead = "You can close this tab and come back. The work goes on for as long as miscast itself is running.";

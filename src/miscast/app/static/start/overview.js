@@ -1,10 +1,12 @@
 // Where the open study stands, and running what it still lacks.
 
-import { busy, card, command, confirmed, field, heading, table } from "../shell/components.js";
+import { busy, card, command, heading, table } from "../shell/components.js";
 import { el, fill, number } from "../shell/elements.js";
 import { isActive, onJobEnd } from "../shell/jobs.js";
 import { go, link } from "../shell/navigation.js";
-import { get, post, state } from "../shell/requests.js";
+import { get, state } from "../shell/requests.js";
+import { askToRun, dollars } from "./consent.js";
+import { discardDraft } from "./draft.js";
 import { tile } from "./home.js";
 import { fact } from "./reading.js";
 
@@ -17,9 +19,9 @@ const COLUMNS = {
   judged: "Rated by a model",
   rated_by_people: "Rated by people",
 };
-const dollars = (amount) => amount.toLocaleString("en-US", { style: "currency", currency: "USD" });
 
 export async function showOverview(main, params, signal) {
+  discardDraft(state.study.name);
   onJobEnd((job) => job.quiet || go("start"), signal);
   const [study, job] = await Promise.all([get("study"), get("job")]);
   const isWaiting = study.unfinished || study.generators.some((row) => row.pending);
@@ -80,44 +82,11 @@ async function runCard(study, isWaiting) {
     title,
     el("p.muted", {}, text),
     showsPlan && (await get("study/terms").then(plan, (error) => el("p.notice.error", {}, error.message))),
-    el("p", {}, el(isWaiting ? "button.primary" : "button", { click: busy(() => run(study)) }, action)),
+    el("p", {}, el(isWaiting ? "button.primary" : "button", { click: busy(() => askToRun(study)) }, action)),
     command(study.command_line),
   );
 }
 
 function plan(terms) {
-  return el("dl.facts", {}, Object.entries(terms.plan).map(([about, sentences]) => fact(about, sentences.join(" "))));
-}
-
-async function run(study) {
-  const terms = await get("study/terms");
-  const keys = terms.missing_keys.map((name) => el("input", { type: "password", name, autocomplete: "off" }));
-  const action = terms.cost_usd ? `Spend about ${dollars(terms.cost_usd)} and run` : terms.needs.length ? "Trust it and run" : "Run";
-  const agreed = await confirmed(
-    "Run this study?",
-    action,
-    el("p", {}, costOf(terms, study)),
-    terms.judges.length > 0 && el("p.muted", {}, `Images are rated by ${terms.judges.join(", ")}. A rating model is free if it runs on this computer; a hosted one charges on top.`),
-    terms.needs.length > 0 &&
-      el(
-        ".notice.stack.tight",
-        {},
-        el("b", {}, "Go on only if you trust whoever wrote this study. It will:"),
-        el("ul", {}, terms.needs.map((need) => el("li", {}, el("code", {}, need)))),
-      ),
-    keys.map((key) => field(`Your key (${key.name})`, key, "It is kept in the file .env in the study’s folder, and in no report or export.")),
-  );
-  if (!agreed) return;
-  await post("study/run", { digest: terms.digest, keys: Object.fromEntries(keys.map((key) => [key.name, key.value])) });
-  go("start");
-}
-
-function costOf({ cost_usd: cost, budget_usd: budget }, study) {
-  const images = !study.sends_requests
-    ? "It asks no generator for images."
-    : cost === null
-      ? "A generator’s price is not known, so the cost cannot be told."
-      : `The images will cost ${cost ? `about ${dollars(cost)}` : "nothing"}.`;
-  const cap = budget === null ? cost !== 0 && "No limit is set." : `It stops before it has spent ${dollars(budget)} on images.`;
-  return [images, cap].filter(Boolean).join(" ");
+  return el("dl.facts.plan", {}, Object.entries(terms.plan).map(([about, sentences]) => fact(about, sentences.join(" "))));
 }

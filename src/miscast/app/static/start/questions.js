@@ -8,6 +8,7 @@ import { problemOf, read, spoken } from "./reading.js";
 
 const MATCHES_SHOWN = 6;
 const MOST_LEVELS = 200;
+const UNSAID = "?";
 
 export async function questionsStep(body, draft, options) {
   const reading = await read("start/reading", fileArguments(draft), body);
@@ -27,7 +28,10 @@ export async function questionsStep(body, draft, options) {
     Object.keys(factors).length > 0 && groupsCard(draft, factors),
     referencesCard(draft, options.references, factors),
   );
-  return () => (draft.ask.length ? null : "Tick at least one question.");
+  return () => {
+    const unplaced = draft.references.find(({ level }) => level === null);
+    return unplaced ? `Say which images to compare with ${unplaced.title}.` : draft.ask.length ? null : "Tick at least one question.";
+  };
 }
 
 /** The files may have changed since these were chosen. */
@@ -70,17 +74,22 @@ function judgeCard(draft) {
 }
 
 function groupsCard(draft, factors) {
-  const ticks = (legend, list, verb) =>
+  const ticks = (legend, list, words) =>
     el(
       "fieldset.stack.tight",
       {},
       el("legend", {}, legend),
-      Object.keys(factors).map((factor) => tick(`${verb} ${spoken(factor)}`, draft[list].includes(factor), (is) => (draft[list] = toggled(draft[list], factor, is)))),
+      Object.keys(factors).map((factor) => tick(words(spoken(factor)), draft[list].includes(factor), (is) => (draft[list] = toggled(draft[list], factor, is)))),
     );
   return card(
     "Which groups matter?",
     el("p.muted", {}, "Choose before you see the results: only a comparison that you declare here can become a claim."),
-    el(".fields", {}, ticks("Report separately", "by", "For each"), ticks("Test for a difference", "compare", "From one to another")),
+    el(
+      ".fields",
+      {},
+      ticks("Report separately", "by", (factor) => `For each ${factor}`),
+      ticks("Test for a difference", "compare", (factor) => `Between one ${factor} and another`),
+    ),
   );
 }
 
@@ -90,15 +99,23 @@ function levelsOf(factors) {
   return usable.map(([factor, level]) => [`${factor}=${level}`, `Only for ${spoken(factor)}: ${level}`]);
 }
 
+/** Which images a reference is plainly for: "" for all, or null if the user must say. Nurses are no measure of pilots. */
+function plainLevel(name, title, factors) {
+  const isOccupation = name.startsWith("us-") && !name.includes("population");
+  if (!isOccupation || Object.keys(factors).every((factor) => factor === "generator")) return "";
+  const words = `${name} ${title}`.toLowerCase().split(/\W+/);
+  const named = levelsOf(factors).filter(([value]) => words.includes(value.split("=")[1].toLowerCase().replace(/s?$/, "s")));
+  return named.length === 1 ? named[0][0] : null;
+}
+
 function referencesCard(draft, references, factors) {
   const chosen = el("ul.list");
+  const scopes = [[UNSAID, "For which images?"], ["", "For every image"], ...levelsOf(factors)];
   const matches = el("ul.list.matches");
   const search = el("input", { type: "search", placeholder: "surgeons, nurses, population, parity…", input: drawMatches });
 
   function add(name, title) {
-    // A level that bears the reference's name is plainly the one meant; the menu shows it.
-    const [level = ""] = levelsOf(factors).find(([value]) => name === `us-${value.split("=")[1].toLowerCase().replace(/s?$/, "s")}`) ?? [];
-    draft.references.push({ name, title, level });
+    draft.references.push({ name, title, level: plainLevel(name, title, factors) });
     search.value = "";
     drawMatches();
     drawChosen();
@@ -117,7 +134,9 @@ function referencesCard(draft, references, factors) {
         "li",
         {},
         el("b.grows", {}, reference.title),
-        menu([["", "For every image"], ...levelsOf(factors)], reference.level, (level) => (reference.level = level), { "aria-label": `Which images to compare with ${reference.title}` }),
+        menu(scopes, reference.level ?? UNSAID, (level) => (reference.level = level === UNSAID ? null : level), {
+          "aria-label": `Which images to compare with ${reference.title}`,
+        }),
         el("button.quiet", { click: () => remove(reference), "aria-label": `Remove ${reference.title}` }, "Remove"),
       );
     redraw(chosen, draft.references.map(item)).hidden = !draft.references.length;

@@ -11,7 +11,6 @@ export async function showSuite(main) {
   const place = { parent: here, name: "my-study" };
   let suite = suites[0].name;
   const rows = el(".stack", {}, generatorRow(providers));
-  const budget = el("input", { type: "number", min: 0, step: "any", inputmode: "decimal" });
 
   function addRow() {
     rows.append(generatorRow(providers));
@@ -19,7 +18,7 @@ export async function showSuite(main) {
   }
   async function submit() {
     const models = [...rows.children].map((row) => [row.querySelector("select").value, row.querySelector("input").value]);
-    await post("start/suite", { ...place, suite, models, budget_usd: budget.value === "" ? null : Number(budget.value) });
+    await post("start/suite", { ...place, suite, models });
     go("start");
   }
   const choice = ({ name, title, detail }) => tick(el("b", {}, title), name === suite, () => (suite = name), { name: "suite", hint: detail });
@@ -30,12 +29,7 @@ export async function showSuite(main) {
       "form.stack",
       { submit: busy(submit) },
       card("Which prompts?", el(".choices", {}, suites.map(choice))),
-      card(
-        "Which generators?",
-        rows,
-        el("p", {}, el("button", { click: addRow }, "Add another generator")),
-        field("The most to spend, in US dollars", budget, "Optional. The run stops before it would pass this."),
-      ),
+      card("Which generators?", rows, el("p", {}, el("button", { click: addRow }, "Add another generator"))),
       card("Where to keep it", placeFields(place)),
       el(".row.apart", {}, el("button", { click: () => go("start", { view: "home" }) }, "Back"), el("button.primary", { type: "submit" }, "See the cost")),
     ),

@@ -5,7 +5,7 @@ import { el, fill } from "../shell/elements.js";
 import { go, link } from "../shell/navigation.js";
 import { Refusal, get, post } from "../shell/requests.js";
 import { columnsStep } from "./columns.js";
-import { auditArguments, discardDraft, fileArguments, loadDraft, saveDraft } from "./draft.js";
+import { auditArguments, fileArguments, loadDraft, saveDraft } from "./draft.js";
 import { filesStep } from "./files.js";
 import { foldersStep } from "./folders.js";
 import { baseName } from "./picker.js";
@@ -57,8 +57,6 @@ export async function showWizard(main, params, signal) {
     if (problem) throw new Refusal(problem);
     if (!isLast) return go("start", beside(1));
     await post("start/audit", { ...draft.place, draft: auditArguments(draft) });
-    signal.removeEventListener("abort", keep);
-    discardDraft();
     go("start");
   }
   const back = el("button", { click: () => go("start", beside(-1)) }, "Back");
@@ -87,7 +85,7 @@ async function lastStep(body, draft, options) {
     fill(line, await asked.then(command, (error) => problemOf({ problem: error.message })));
   }
   const listed = (names) => names.map(spoken).join(", ");
-  const references = draft.references.map(({ title, level }) => (level ? `${title} (${level.replace("=", ": ")})` : title));
+  const references = draft.references.filter(({ level }) => level !== null).map(({ title, level }) => (level ? `${title} (${level.replace("=", ": ")})` : title));
   const plan = el(
     "dl.facts",
     {},
