@@ -40,12 +40,12 @@ def word_file(study: Path) -> Path:
 
 def zipped_export(study: Path) -> IO[bytes]:
     """The export's folder as a temporary ZIP file, open at its start."""
-    folder, file = word_file(study).parent, TemporaryFile()  # noqa: SIM115
+    found = sorted(path.relative_to(study) for path in word_file(study).parent.rglob("*"))
+    names = [n for n in found if inside(study, *n.parts).is_file() and "/." not in n.as_posix()]
+    file = TemporaryFile()  # noqa: SIM115
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for path in sorted(folder.rglob("*")):
-            parts = path.relative_to(study).parts
-            if inside(study, *parts).is_file() and not any(part.startswith(".") for part in parts):
-                archive.write(path, "/".join(parts))
+        for name in names:
+            archive.write(study / name, name.as_posix())
     file.seek(0)
     return file
 
