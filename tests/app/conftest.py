@@ -3,7 +3,9 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
+import miscast
 from miscast.app.server import AppServer
+from support.app import small_folder
 from support.browser import DESKTOP, chromium
 
 
@@ -11,6 +13,14 @@ from support.browser import DESKTOP, chromium
 def browser():
     with chromium() as launched:
         yield launched
+
+
+@pytest.fixture
+def study(tmp_path):
+    """Twelve swatches that nobody has rated."""
+    out = tmp_path / "study"
+    miscast.audit(small_folder(tmp_path), layout="{generator}/*", ask="gender", judge="none", out=out)
+    return out
 
 
 @pytest.fixture

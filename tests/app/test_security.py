@@ -6,21 +6,11 @@ import zipfile
 from urllib.parse import urlsplit
 
 import httpx
-import pytest
 from PIL import Image
 
-import miscast
 from miscast.app.screens import ROUTERS
 from miscast.study.documents import read_yaml, write_yaml
 from support.app import ended, small_folder
-
-
-@pytest.fixture
-def study(tmp_path):
-    miscast.audit(
-        small_folder(tmp_path), layout="{generator}/*", ask="gender", judge="none", out=tmp_path / "study"
-    )
-    return tmp_path / "study"
 
 
 def test_no_route_answers_without_the_secret_nor_to_a_raters_token(serve, client, study):

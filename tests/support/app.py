@@ -3,9 +3,11 @@
 import csv
 import time
 
+import httpx
 from PIL import Image
 
 from support.browser import runs_off_the_edge, serious_findings
+from support.rating import answer_all
 
 MARKUP = "<img src=x onerror=alert(1)> & 'co' $HOME"
 """A name that would show if a page took it for HTML, or a shell for anything but a word."""
@@ -37,6 +39,12 @@ def wait_for(condition, seconds=180):
 def ended(client):
     """The app's job, once it has ended."""
     return wait_for(lambda: (job := client.get("job").json())["state"] not in ("running", "stopping") and job)
+
+
+def rate(link, answer, limit=None):
+    """Give one answer to a rater's open items, and return how many there were."""
+    with httpx.Client(base_url=link, trust_env=False, timeout=120) as rater:
+        return len(answer_all(rater, answer, limit))
 
 
 class Keyboard:
