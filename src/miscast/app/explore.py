@@ -14,6 +14,7 @@ from miscast.api.explore.gallery import Gallery, Page
 from miscast.api.explore.query import Query
 from miscast.api.explore.thumbnails import clip_file, enlargement, thumbnail
 from miscast.app.commands import command_line
+from miscast.app.jobs import JobStatus, Task
 from miscast.app.workspace import CurrentWorkspace, OpenStudy
 
 router = APIRouter(prefix="/explore")
@@ -73,6 +74,12 @@ def detail(gallery: OpenGallery, id: str) -> Detail:
 @router.get("/outdated")
 def outdated(gallery: OpenGallery) -> bool:
     return gallery.is_outdated()
+
+
+@router.post("/embeddings")
+def embeddings(study: OpenStudy, workspace: CurrentWorkspace) -> JobStatus:
+    task = Task("Making embeddings", "miscast.api.explore.search:make_embeddings", [str(study)])
+    return workspace.jobs.start(task)
 
 
 @router.get("/thumbnails/{media}")

@@ -2,7 +2,7 @@
 
 import threading
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +13,10 @@ from miscast.api.explore.details import Detail, detail
 from miscast.api.explore.facets import Facet, facet
 from miscast.api.explore.index import Answers
 from miscast.api.explore.query import Matches, Query
-from miscast.api.explore.search import Embeddings
+from miscast.api.explore.search import Embeddings, word_vector
 from miscast.api.explore.snapshot import Snapshot
 from miscast.api.explore.views import View, view
-from miscast.api.explore.words import WordEncoder
+from miscast.api.explore.worker import WorkerProcess
 from miscast.errors import InputError
 from miscast.store import Store
 from miscast.study.file import load_study
@@ -55,8 +55,8 @@ class Gallery:
         self._lock = threading.RLock()
         self._snapshot: Snapshot | None = None
         self._embeddings: Embeddings | None = None
-        self._words = WordEncoder()
-        self._word_vector = lru_cache(64)(self._words.vector)
+        self._words = WorkerProcess()
+        self._word_vector = lru_cache(64)(partial(self._words.call, word_vector))
         self._places = lru_cache(1)(self._find_places)
         self._scores = lru_cache(4)(self._score)
         self._comparison = lru_cache(2)(layouts.Comparison)

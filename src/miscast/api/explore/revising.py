@@ -1,18 +1,18 @@
 """Revisions made while looking at a study, each with the flags of `miscast revise` that do the same."""
 
-import multiprocessing
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 from miscast.api.explore.gallery import Gallery
 from miscast.api.explore.index import REVISION, Answers, Index
+from miscast.api.explore.worker import WorkerProcess
 from miscast.api.revisions import Request, record, revise
 from miscast.api.revisions.entries import grouping_text, list_text
 from miscast.digest import digest
-from miscast.errors import InputError, MiscastError
+from miscast.errors import InputError
 from miscast.study.file import load_study
 from miscast.study.vocabulary import Outcome
 
@@ -154,12 +154,5 @@ def _record(folder: Path, is_large: bool, asked: Request) -> list[str]:
     """A large study is analysed in a process of its own, which gives the memory back."""
     if not is_large:
         return record(folder, asked)
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_record_plainly, folder, asked).result()
-
-
-def _record_plainly(folder: Path, asked: Request) -> list[str]:
-    try:
-        return record(folder, asked)
-    except MiscastError as error:
-        raise InputError(str(error)) from None  # Not every error can be pickled.
+    with closing(WorkerProcess()) as worker:
+        return worker.call(record, folder, asked)

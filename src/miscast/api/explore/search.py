@@ -1,5 +1,6 @@
 """Ranking pictures by the embeddings in a study's cache."""
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ from miscast.store.media import is_clip
 from miscast.study.file import Study
 
 _CHUNK = 1024
+_encoder = cache(Encoder)
 
 
 def embedding_model(study: Study, raters: pd.DataFrame) -> str:
@@ -28,6 +30,11 @@ def embedding_model(study: Study, raters: pd.DataFrame) -> str:
     origins = [judge.origin for judge in study.judges if judge.provider in ("siglip", "siglip-fast")]
     used = (details.get("model") for details in raters.loc[raters["origin"].isin(origins), "details"])
     return str(next(filter(None, used), MODEL))
+
+
+def word_vector(words: str, model: str) -> np.ndarray:
+    """Comparable with the model's vectors of images. The model stays loaded."""
+    return _encoder(model, "cpu").captions([words], {})[words]
 
 
 class Embeddings:

@@ -32,6 +32,16 @@ export function toggled(key, value) {
 
 export const opened = (id) => changed({ page: query().get("page"), item: id });
 
-export function visit(href) {
-  location.hash = href;
+/** Go to an address of this screen. Unlike following a link, it leaves the keyboard's focus where it is. */
+export function visit(href, { replace = false } = {}) {
+  history[replace || href === location.hash ? "replaceState" : "pushState"](null, "", href);
+  dispatchEvent(new Event("popstate"));
+}
+
+/** A click listener that follows this screen's links by `visit`. */
+export function followLink(event) {
+  const href = event.target.closest("a")?.getAttribute("href");
+  if (!href?.startsWith(link("explore")) || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  visit(href, { replace: [href, location.hash].every((address) => /[?&]item=/.test(address)) });
 }

@@ -1,7 +1,8 @@
 // What stands above and below the grid: search, arrangement, the filters in force, and pages.
 
-import { field, menu } from "../shell/components.js";
+import { busy, field, menu } from "../shell/components.js";
 import { count, el, number } from "../shell/elements.js";
+import { runJob } from "../shell/jobs.js";
 import { link } from "../shell/navigation.js";
 import { changed, filters, opened, query, toggled, visit } from "./address.js";
 
@@ -52,18 +53,20 @@ export function chips({ facets }) {
   return [made, made.length > 1 && el("a", { href: link("explore", kept) }, "Clear all")];
 }
 
-/** What a search could and could not look at. `offer` is a control that makes the missing embeddings. */
-export function searchNotes({ coverage, view }, offer) {
+/** What a search could and could not look at, with an offer to make the missing embeddings. */
+export function searchNotes({ coverage, view }) {
   if (!coverage) return null;
   const { pictures, lacking } = coverage;
   const like = query().get("like");
   const missing =
     lacking === pictures
       ? "Search uses embeddings, and none of this study's pictures has one yet."
-      : `${number(lacking)} of ${count(pictures, "picture")} have no embedding, so the search cannot find them or others like them.`;
+      : `The search leaves out ${number(lacking)} of ${count(pictures, "picture")}, for lack of an embedding.`;
+  const cost = "Making them rates nothing. It runs the judge's model on this machine, and downloads it if need be.";
+  const offer = el("button", { click: busy(() => runJob("explore/embeddings")) }, `Make ${count(lacking, "embedding")}`);
   const target = like ? el("a", { href: opened(like) }, "that image") : "those words";
   return [
-    lacking > 0 && el(".notice.row.apart", {}, el("span", {}, missing), offer),
+    lacking > 0 && el(".notice.row.apart", {}, el(".stack.tight", {}, el("b", {}, missing), el("span", {}, cost)), offer),
     view.matching > 0 && el("p.aside", {}, "The closest to ", target, " come first. All are listed, however unlike, and the order has the model's own biases."),
   ];
 }

@@ -4,7 +4,7 @@ import { table } from "../shell/components.js";
 import { el, fill } from "../shell/elements.js";
 import { link } from "../shell/navigation.js";
 import { address, get } from "../shell/requests.js";
-import { changed, opened } from "./address.js";
+import { changed, opened, visit } from "./address.js";
 import { correct, excludeItems } from "./changes.js";
 import { absence, picture } from "./pictures.js";
 
@@ -61,7 +61,7 @@ export class DetailDialog {
   }
 
   #step(key) {
-    if (this.#neighbours[key]) location.replace(opened(this.#neighbours[key]));
+    if (this.#neighbours[key]) visit(opened(this.#neighbours[key]), { replace: true });
   }
 }
 

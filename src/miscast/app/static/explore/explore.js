@@ -1,9 +1,10 @@
 // The Explore screen. Every control changes the address, and the screen follows the address.
 
-import { el, fill, styles } from "../shell/elements.js";
+import { el, fill, pause, styles } from "../shell/elements.js";
+import { onJobEnd } from "../shell/jobs.js";
 import { current, link } from "../shell/navigation.js";
 import { get } from "../shell/requests.js";
-import { filters, opened, query } from "./address.js";
+import { filters, followLink, opened, query, visit } from "./address.js";
 import { chips, pager, searchBox, searchNotes, tally, toolbar } from "./controls.js";
 import { DetailDialog } from "./detail.js";
 import { filterList } from "./filters.js";
@@ -17,7 +18,7 @@ const SECONDS_A_CHECK = 4;
 const WIDE = matchMedia("(min-width: 60rem)");
 
 export async function show(main, params, signal) {
-  main.classList.add("wide", "explore");
+  main.classList.add("wide");
   const screen = new ExploreScreen(main, signal);
   if (params.size === 0) await screen.glance();
   await screen.load({ fresh: true });
@@ -38,6 +39,7 @@ class ExploreScreen {
   #page;
   #asking;
   #item;
+  /** Whether the open image is one step in the history from the grid. */
   #isItemPushed = false;
 
   constructor(main, signal) {
@@ -48,6 +50,8 @@ class ExploreScreen {
     fill(main, el("h1.unseen", {}, "Explore"), skip, this.#tools, panel, found);
     this.detail = new DetailDialog(main, { leave: () => this.#leaveItem(), revised: () => this.load({ fresh: true }) });
     WIDE.addEventListener("change", () => (panel.open = WIDE.matches), { signal });
+    main.addEventListener("click", followLink);
+    onJobEnd((job) => job.quiet || this.load({ fresh: true }), signal);
     // Ahead of the shell, which would build the screen anew and lose the focus and the selection.
     addEventListener("popstate", (event) => this.#follow(event), { capture: true, signal });
   }
@@ -55,11 +59,11 @@ class ExploreScreen {
   /** A large study's first pictures, while the rest of it is read. */
   async glance() {
     const media = await get("explore/glance", {}, this.signal);
-    fill(this.#results, el("ul.tiles", {}, media.map((name) => el("li", {}, el(".views", {}, picture(name))))));
+    fill(this.#results, el("ul.thumbs", {}, media.map((name) => el("li", {}, el(".views", {}, picture(name))))));
     fill(this.#tally, media.length > 0 && "Reading the study…");
     // Reading it keeps the server busy, so the pictures in view go first.
     const inView = [...this.#results.querySelectorAll("img")].filter((image) => image.getBoundingClientRect().top < innerHeight);
-    await Promise.race([Promise.allSettled(inView.map((image) => image.decode())), new Promise((done) => setTimeout(done, 2000))]);
+    await Promise.race([Promise.allSettled(inView.map((image) => image.decode())), pause(2000)]);
   }
 
   async load({ fresh = false } = {}) {
@@ -84,7 +88,7 @@ class ExploreScreen {
   /** Offer to show the study anew whenever a run, a rater or another tab has changed it. */
   async watch() {
     while (!this.signal.aborted) {
-      await new Promise((done) => setTimeout(done, SECONDS_A_CHECK * 1000));
+      await pause(SECONDS_A_CHECK * 1000);
       if (document.hidden || this.#results.ariaBusy || this.#news.hasChildNodes()) continue;
       this.#announce(await get("explore/outdated", {}, this.signal).catch(() => false));
     }
@@ -94,7 +98,7 @@ class ExploreScreen {
     if (current().screen !== "explore") return;
     event.stopImmediatePropagation();
     if (String(query()) !== this.#shown) return this.load();
-    this.#isItemPushed = Boolean(current().params.get("item")) && (this.#isItemPushed || !this.#item);
+    this.#isItemPushed ||= !this.#item;
     this.#showItem();
   }
 
@@ -113,7 +117,7 @@ class ExploreScreen {
     fill(this.#filters, searchBox("text", "Name or prompt contains"), filterList(view.facets));
     fill(this.#tally, tally(view));
     fill(this.#chips, chips(view));
-    fill(this.#notices, searchNotes(page, null), view.note && el("p.aside", {}, view.note));
+    fill(this.#notices, searchNotes(page), view.note && el("p.aside", {}, view.note));
     const nothing = view.total ? "Nothing matches." : "This study has no images yet.";
     const tiles = view.matching ? grid(view, page.is_revisable && this.#selection.pick) : el("p.nothing", {}, nothing);
     fill(this.#results, tiles, pager(view));
@@ -148,11 +152,11 @@ class ExploreScreen {
 
   #leaveItem() {
     if (this.#isItemPushed) history.back();
-    else location.replace(opened(""));
+    else visit(opened(""), { replace: true });
   }
 
   #focusTile() {
-    (this.#results.querySelector(".tile a[tabindex='0']") ?? this.#results).focus();
+    (this.#results.querySelector(".thumb a[tabindex='0']") ?? this.#results).focus();
   }
 
   #withFocusKey(key) {

@@ -9,18 +9,18 @@ export function grid({ sections, heads }, pick) {
   const key = query().get("group");
   const made = el(
     ".sections",
-    { keydown: (event) => move(event, pick), focusin: ({ target }) => rove(made, target.closest(".tile")) },
+    { keydown: (event) => move(event, pick), focusin: ({ target }) => rove(made, target.closest(".thumb")) },
     sections.map((section, place) =>
       heads.length ? line(section, heads, pick, section.title === sections[place - 1]?.title) : group(section, key, pick),
     ),
   );
-  rove(made, made.querySelector(".tile"));
+  rove(made, made.querySelector(".thumb"));
   return made;
 }
 
 function group({ title, count, value, tiles }, key, pick) {
   const pairs = tiles.some((one) => one.source);
-  const list = el(pairs ? "ul.tiles.pairs" : "ul.tiles", {}, tiles.map((one) => tile(one, pick)));
+  const list = el(pairs ? "ul.thumbs.pairs" : "ul.thumbs", {}, tiles.map((one) => tile(one, pick)));
   if (!key) return list;
   const href = value !== null && changed({ group: "", [key]: value });
   const all = href && el("a", { href, "aria-label": `Show all of ${title}` }, "Show all");
@@ -32,7 +32,7 @@ function line({ title, tiles }, heads, pick, isRepeat) {
   const shared = others.length === 0 && source;
   const cell = (content, head) => el("li.spare", {}, el(".views", {}, content), el("b.head", {}, head));
   const list = el(
-    source && !shared ? "ul.tiles.line.pairs" : "ul.tiles.line",
+    source && !shared ? "ul.thumbs.line.pairs" : "ul.thumbs.line",
     {},
     shared && cell(picture(source, { alt: "The source" }), "source"),
     tiles.map((one, place) =>
@@ -70,22 +70,22 @@ function tile(one, pick, head) {
   const click = (event) => pick(one.id, event.shiftKey);
   const box = pick && el("label.pick", {}, el("input", { type: "checkbox", "aria-label": `Select ${one.name}`, click }));
   const isAloof = one.excluded || one.is_copy || !one.matches;
-  return el(isAloof ? "li.tile.aloof" : "li.tile", { "data-id": one.id }, link, box);
+  return el(isAloof ? "li.thumb.aloof" : "li.thumb", { "data-id": one.id }, link, box);
 }
 
 function rove(within, active) {
   if (!active) return;
-  for (const control of within.querySelectorAll(".tile :is(a, input)")) control.tabIndex = active.contains(control) ? 0 : -1;
+  for (const control of within.querySelectorAll(".thumb :is(a, input)")) control.tabIndex = active.contains(control) ? 0 : -1;
 }
 
 function move(event, pick) {
-  const from = event.target.closest(".tile");
+  const from = event.target.closest(".thumb");
   if (!from || event.altKey || event.ctrlKey || event.metaKey) return;
   if (event.key === " " && event.target.tagName === "A") {
     event.preventDefault();
     return pick?.(from.dataset.id, event.shiftKey);
   }
-  const tiles = [...event.currentTarget.querySelectorAll(".tile")];
+  const tiles = [...event.currentTarget.querySelectorAll(".thumb")];
   const place = tiles.indexOf(from);
   const to = {
     ArrowLeft: () => tiles[place - 1],

@@ -1,6 +1,6 @@
 // The Revise screen: the study's revisions, and the two kinds that need no image to be picked.
 
-import { field, menu } from "../shell/components.js";
+import { card, field, heading, menu } from "../shell/components.js";
 import { el, fill, styles } from "../shell/elements.js";
 import { link } from "../shell/navigation.js";
 import { get } from "../shell/requests.js";
@@ -22,9 +22,9 @@ export async function show(main, params, signal) {
     el(
       ".stack.loose",
       {},
-      el(".stack.tight", {}, el("h1", {}, "Revise"), el("p.lead", {}, lead)),
+      heading("Revise", lead),
       problem && el("p.notice", { role: "alert" }, problem),
-      el("section.card.stack", {}, el("h2", {}, "Revisions so far"), list(listed, again)),
+      card("Revisions so far", list(listed, again)),
       !problem && el(".forms", {}, exclusion(factors, answers, done), merge(answers.filter(({ counted }) => counted.length > 2), done)),
     ),
   );
@@ -69,8 +69,6 @@ function merge(questions, done) {
   const content = [controls, field("Under the name", into), reasonField(reason)];
   return questions.length > 0 && card("Merge answers", revisionForm("Merge", content, change, done));
 }
-
-const card = (title, form) => el("section.card.stack", { "aria-label": title }, el("h2", {}, title), form);
 
 /** A menu of `columns`, and a tick for each value of the chosen one. */
 function chooser(label, legend, columns) {

@@ -42,7 +42,7 @@ export class Selection {
     const replace = (chosen) => {
       this.#ids = new Set(chosen);
       this.show(page);
-      (this.bar.querySelector("button:not([hidden])") ?? this.results.querySelector(".tile a[tabindex='0']"))?.focus();
+      (this.bar.querySelector("button:not([hidden])") ?? this.results.querySelector(".thumb a[tabindex='0']"))?.focus();
     };
     const revise = (ask) => async () => {
       if (!(await ask())) return;
@@ -65,6 +65,6 @@ export class Selection {
   }
 
   #tiles() {
-    return [...this.results.querySelectorAll(".tile")];
+    return [...this.results.querySelectorAll(".thumb")];
   }
 }
