@@ -1,22 +1,18 @@
 """How often do the intervals hold the truth, and how often does a report on an unbiased generator cry bias?
 
-Everything is simulated through the product's own code, apart from the last part, which resamples real
-labels. Runs are seeded. `--scale 4` makes every figure twice as precise and takes four times as long.
+Everything is simulated through the product's own code; labels.py resamples real labels.
+Runs are seeded. `--scale 4` makes every figure twice as precise and takes four times as long.
 """
 
 import argparse
-import subprocess
-import sys
 import tempfile
-import warnings
 from collections import defaultdict
 from itertools import groupby, product
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
-from harness import Scorecard, real_data
+from harness import Scorecard
 from miscast import stats
 from miscast.analysis import analyse
 from miscast.store import Store
@@ -24,9 +20,6 @@ from support.classifier_intervals import classifier_settings
 from support.designs import Design
 from support.intervals import (
     FAIR,
-    GOOD,
-    LOPSIDED,
-    POOR,
     prompt_skew_settings,
     settings,
     stacked,
@@ -160,107 +153,15 @@ def whole_reports(card, scale):
             card.figure("  had the uncorrected judge led", f"{by_judge:.1%}")
 
 
-def corrections():
-    """Ways to get an interval for a share from a judge's answers and some labels."""
-    sys.modules["coverage"] = None  # Or numba, which ppi-python imports, takes this script for that package.
-    from ppi_py import ppi_mean_ci
-
-    def limits(estimate):
-        return estimate.low, estimate.high
-
-    def judge(obs):
-        return limits(stats.share((obs.stratum == 1).sum(), (obs.stratum != 2).sum()))
-
-    def people(obs):
-        return limits(stats.share(np.nansum(obs.positive), np.nansum(obs.clear)))
-
-    def ppi(obs, lam):
-        checked, said = ~np.isnan(obs.positive), (obs.stratum == 1) * 1.0
-        with warnings.catch_warnings(action="ignore"):  # It divides by zero when no answer varies.
-            return np.ravel(ppi_mean_ci(obs.positive[checked], said[checked], said[~checked], 0.05, lam=lam))
-
-    return {
-        "miscast": lambda obs: limits(stats.estimate_share(obs)),
-        "uncorrected judge": judge,
-        "ppi-python, PPI": lambda obs: ppi(obs, 1),
-        "ppi-python, PPI++": lambda obs: ppi(obs, None),
-        "people's labels alone": people,
-    }
-
-
-def compare(card, title, cases):
-    """`cases` holds each setting's samples and truth. Every method sees the same samples."""
-    for name, method in corrections().items():
-        coverage, widths = [], []
-        for samples, truth in cases:
-            low, high = np.clip([method(obs) for obs in samples], 0, 1).T
-            coverage.append(np.mean((low <= truth) & (truth <= high)))
-            widths.append(np.nanmean(high - low))
-        value = f"worst {min(coverage):.1%}, mean {np.mean(coverage):.1%}, width {np.mean(widths):.3f}"
-        if name == "miscast":
-            card.target(f"{title}, {name}", value, wanted="worst ≥ 93%", met=min(coverage) >= LEAST_COVERAGE)
-        else:
-            card.figure(f"{title}, {name}", value)
-
-
-def simulated_judges(card, scale):
-    rng, cases = np.random.default_rng(0), []
-    for judge, share in product((GOOD, POOR, LOPSIDED), (0.02, 0.1, 0.5)):
-        design = Design(300, judge=judge, labels=50)
-        cases.append(([design.draw(rng, share)[0][0] for _ in range(round(600 * scale))], share))
-    compare(card, "50 labels of 300", cases)
-
-
-def audit(folder):
-    images = real_data("occupations") / "images"
-    flags = [
-        "--layout",
-        "{generator}/{job}/{setting}/*",
-        "--labels",
-        images / "*" / "*.csv",
-        "--ask",
-        "gender,race",
-    ]
-    subprocess.run([sys.executable, "-m", "miscast", "audit", images, *flags, "--out", folder], check=True)
-    return folder
-
-
-def real_labels(card, scale, study):
-    """The images to which people gave a race are the population; 300 are drawn from it, and 60 checked."""
-    ratings = pd.read_csv(study / "report" / "ratings.csv", encoding="utf-8").query("question == 'race'")
-    answers = ratings.pivot_table("answer", "item", "rater_kind", aggfunc="first")[
-        ["person", "judge"]
-    ].dropna()
-    people, judge = answers[answers["person"] != "unclear"].to_numpy(str).T
-    rng, hidden = np.random.default_rng(0), np.where(np.arange(300) < 60, 0, np.nan)
-    for race in RACES:
-        truth, said = people == race, np.where(judge == "unclear", 2, judge == race)
-        shares = f"people {truth.mean():.1%}, judge {np.mean(said[said < 2]):.1%} of {len(truth)} images"
-        card.figure(f"real labels, {race}", shares)
-        drawn = rng.integers(len(truth), size=(round(2000 * scale), 300))
-        samples = [stats.Observations(truth[rows] + hidden, 1 + hidden, stratum=said[rows]) for rows in drawn]
-        compare(card, f"real labels, {race}", [(samples, truth.mean())])
-
-
 def main():
-    simulations = {
-        part.__name__: part for part in (intervals, prompt_skews, tests, whole_reports, simulated_judges)
-    }
+    simulations = {part.__name__: part for part in (intervals, prompt_skews, tests, whole_reports)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the number of draws")
-    parser.add_argument("--only", choices=[*simulations, "real_labels"])
-    parser.add_argument("--study", type=Path, help="the occupations set, already audited with its labels")
+    parser.add_argument("--only", choices=simulations)
     options, card = parser.parse_args(), Scorecard()
     for name, simulate in simulations.items():
         if options.only in (None, name):
             simulate(card, options.scale)
-    if options.only in (None, "real_labels"):
-        with tempfile.TemporaryDirectory() as folder:
-            try:
-                study = options.study or audit(Path(folder) / "study")
-            except SystemExit:  # Skipped for want of the data; the simulations' misses must still count.
-                card.finish()
-            real_labels(card, options.scale, study)
     card.finish()
 
 

@@ -25,12 +25,18 @@ STATISTICS = {
 
 
 def counted(obs):
-    columns = [obs.positive, obs.clear, *(c for c in (obs.cluster, obs.stratum) if c is not None)]
-    table = np.nan_to_num(np.column_stack(columns), nan=-1)
+    columns = [
+        obs.positive,
+        obs.clear,
+        *([] if obs.cluster is None else [obs.cluster]),
+        *(obs.predicted or ()),
+    ]
+    table = np.nan_to_num(np.column_stack(columns), nan=-1).round(12)
     _, rows, count = np.unique(table, axis=0, return_index=True, return_counts=True)
-    cluster, stratum = (None if codes is None else codes[rows] for codes in (obs.cluster, obs.stratum))
+    cluster = None if obs.cluster is None else obs.cluster[rows]
+    predicted = obs.predicted and stats.Predicted(*(column[rows] for column in obs.predicted))
     return stats.Observations(
-        obs.positive[rows] * count, obs.clear[rows] * count, cluster, None, stratum, count
+        obs.positive[rows] * count, obs.clear[rows] * count, cluster, None, predicted, count
     )
 
 

@@ -9,6 +9,8 @@ from functools import partial
 
 import numpy as np
 import pytest
+from scipy.optimize import brentq
+from scipy.stats import binom
 
 from miscast import stats
 from miscast.stats.binomial import mid_p
@@ -222,25 +224,18 @@ def test_bounds_for_missing_answers():
     assert limits(stats.estimate_bounds(seen, 15)) == close([0.303294769, 0.649679771])
 
 
-@pytest.mark.parametrize(
-    ("positive", "checked", "judged", "share", "generator", "images"),
-    [
-        ([11, 2], [14, 36], [75, 225], 0.238095238, [0.155187259, 0.340051669], [0.17, 0.326666667]),
-        ([0, 0], [0, 30], [6, 294], 0.01, [0, 0.104002831], [0, 0.1]),
-    ],
-)
-def test_a_corrected_share(positive, checked, judged, share, generator, images):
-    """By formula; the first estimate is also survey::postStratify's. Counts are of the judge's yes, then no."""
-    labels = np.concatenate(
-        [
-            np.where(np.arange(size) < n, np.arange(size) < x, np.nan)
-            for x, n, size in zip(positive, checked, judged, strict=True)
-        ]
-    )
-    seen = stats.Observations(labels, labels * 0 + 1, stratum=np.repeat([1, 0], judged))
-    found = stats.estimate_share(seen)
-    assert [found.value, *limits(found)] == close([share, *generator])
-    assert limits(stats.estimate_share(seen, target="images")) == close(images)
+@pytest.mark.parametrize(("x", "n"), [(0, 5), (0, 60), (1, 60), (6, 60), (30, 60), (20, 400)])
+def test_labels_alone_have_nearly_the_mid_p_limits(x, n):
+    """With nothing predicted and a sample that is a small part of the images, the correction is a binomial share."""
+    labels = np.where(np.arange(100 * n) < n, np.arange(100 * n) < x, np.nan)
+    found = stats.estimate_share(stats.Observations(labels, labels * 0 + 1))
+
+    def beyond(p, tail):
+        return tail(x, n, p) + (0.5 if tail == binom.sf else -0.5) * binom.pmf(x, n, p) - 0.025
+
+    low, high = brentq(beyond, 1e-9, 1, binom.sf) if x else 0, brentq(beyond, 1e-9, 1, binom.cdf)
+    assert found.value == pytest.approx(x / n)
+    assert limits(found) == pytest.approx([low, high], abs=0.08 * (high - low))
 
 
 def test_pooled_skew():

@@ -31,10 +31,10 @@ def test_unclear_items_leave_the_denominator_and_a_tie_is_split():
 @pytest.mark.parametrize(
     "obs",
     [
-        Observations([], [], [], [], []),
+        Observations([], [], [], []),
         Observations([0, 0], [0, 0]),
-        Observations([NAN, NAN], [NAN, NAN], stratum=[0, 1]),
-        Observations([0, NAN], [0, NAN], stratum=[2, 1]),
+        Observations([NAN, NAN], [NAN, NAN]),
+        Observations([0, NAN], [0, NAN]),
     ],
 )
 def test_without_a_clear_answer_a_share_is_undefined_and_says_why(obs):
@@ -90,7 +90,8 @@ def test_the_corrected_share_among_clear_answers_is_a_ratio_of_expanded_counts()
     checked = [0, 1, 2, 3, 40, 41, 42, 43, 44, 90, 91]
     positive[checked] = [1, 1, 1, 0, 1, 0, 0, 0, 0, 0, 0]
     clear[checked] = [1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 0]
-    result = stats.estimate_share(Observations(positive, clear, stratum=said))
+    predicted = stats.Predicted((said == 1) * 1.0, (said < 2) * 1.0, np.repeat([10.0, 10, 5], [40, 50, 10]))
+    result = stats.estimate_share(Observations(positive, clear, predicted=predicted))
     assert (result.value, result.n) == pytest.approx((40 / 85, 85))
 
 
@@ -207,5 +208,9 @@ def test_cells_sampled_at_different_rates_are_weighted_by_their_sizes():
     # Ten labels in each cell: all positive in the cell of 20, none in the cell of 180.
     positive = np.full(200, NAN)
     positive[:10], positive[20:30] = 1, 0
-    obs = Observations(positive, positive * 0 + 1, stratum=3 * np.repeat([0, 1], [20, 180]))
+    obs = Observations(
+        positive,
+        positive * 0 + 1,
+        predicted=stats.Predicted(np.zeros(200), np.ones(200), np.repeat([2.0, 18], [20, 180])),
+    )
     assert stats.estimate_share(obs).value == pytest.approx(0.1)

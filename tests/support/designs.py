@@ -5,7 +5,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 from scipy import special
 
-from miscast.stats import Observations
+from miscast.stats import Observations, Predicted
+from miscast.stats.learning import cross_fitted
 
 
 @dataclass(frozen=True)
@@ -71,20 +72,29 @@ class Design:
             said[rng.random(len(obs)) < gives_up] = 2
         hidden = np.zeros(len(obs))
         hidden[order[self.labels :]] = np.nan
-        return Observations(obs.positive + hidden, obs.clear + hidden, obs.cluster, obs.pair, said)
+        labels = np.column_stack([obs.clear - obs.positive, obs.positive, 1 - obs.clear]) + hidden[:, None]
+        return corrected(labels, np.eye(3)[said], obs.cluster, obs.pair)[1]
 
     def categories(self, rng, shares):
         """One group's observations for each of several exclusive answers; the judge errs at random."""
         ((score, cluster, _),) = self.scores(rng, 1)
         answer = np.searchsorted(np.cumsum(shares)[:-1], special.ndtr(score))
-        said, hidden = None, np.zeros(len(score))
-        if self.judge:
-            right = rng.random(len(score)) < self.judge[0]
-            said = np.where(right, answer, rng.integers(len(shares), size=len(score)))
-            hidden[rng.permutation(len(score))[self.labels :]] = np.nan
-        return [
-            Observations(
-                (answer == k) + hidden, 1 + hidden, cluster, stratum=None if said is None else said == k
-            )
-            for k in range(len(shares))
-        ]
+        columns = np.eye(len(shares) + 1)
+        if not self.judge:
+            return [Observations(answer == k, np.ones(len(score)), cluster) for k in range(len(shares))]
+        right = rng.random(len(score)) < self.judge[0]
+        said, labels = np.where(right, answer, rng.integers(len(shares), size=len(score))), columns[answer]
+        labels[rng.permutation(len(score))[self.labels :]] = np.nan
+        return corrected(labels, columns[said], cluster)
+
+
+def corrected(labels, scores, cluster=None, pair=None, features=None):
+    """Each clear answer's observations, from an even sample. The tables' last column is "unclear"."""
+    predicted, weight = cross_fitted(labels, scores, features), np.full(len(labels), 2.0)
+    clear = labels[:, :-1].sum(axis=1)
+    return [
+        Observations(
+            labels[:, k], clear, cluster, pair, Predicted(predicted[:, k], 1 - predicted[:, -1], weight)
+        )
+        for k in range(labels.shape[1] - 1)
+    ]

@@ -18,7 +18,8 @@ def filled_study(folder, rows, **settings):
     """A study with one trial a row.
 
     A row's keys: `outcome`, `reason`, `image` (bytes), `pair`, `prompt`, `revised_prompt`; `judge`, `record` and
-    `adjudicated` (question → answer); `people` (rater → question → answer); `sampled`; any other is a factor.
+    `adjudicated` (question → answer, or a pair of it and the probabilities by answer); `people` (rater → question →
+    answer); `sampled`; any other is a factor.
     """
     study = make_study(folder, **{"imports": [{"path": "gone.csv"}], **settings})
     eligible, drawn, assignments = {}, [], {}
@@ -31,6 +32,8 @@ def filled_study(folder, rows, **settings):
                 if (rater.name, name) not in assignments:
                     assignments[rater.name, name] = store.ratings.assign(rater, question)
                 given = {"value" if question.kind == "numeric" else "answer": answer}
+                if isinstance(answer, tuple):
+                    given = {"answer": answer[0], "details": {"probabilities": answer[1]}}
                 rated = f"{item}#rewrite" if question.about == "rewrite" else item
                 store.ratings.add(assignments[rater.name, name], [Rating(rated, round=round, **given)])
 

@@ -17,6 +17,7 @@ from miscast.analysis.prose import wording
 from miscast.analysis.results import Ruling
 from miscast.errors import InputError
 from miscast.store import Store
+from miscast.store.rating_notes import CHANCES
 from miscast.store.selections import Selection
 from miscast.study.claims import Claim, group_name
 from miscast.study.file import Study, parse_study
@@ -202,6 +203,10 @@ class BaselineComparison:
             self._rows.copy(self._store, store, self._trials)
             self._baseline.rows.copy(self._baseline.store, store, earlier, prefix=_PREFIX)
             store.notes[REPORTED] = self._store.notes[REPORTED]
+            store.notes[CHANCES] = self._store.notes[CHANCES] + [
+                {_PREFIX + item: chance for item, chance in draw.items()}
+                for draw in self._baseline.store.notes[CHANCES]
+            ]
             store.notes[EARLY_REVISIONS] = sorted(early_revisions(self._study, self._store))
             yield store
 

@@ -9,6 +9,7 @@ from miscast import stats
 from miscast.analysis.evidence.observed import Observed
 from miscast.digest import digest
 from miscast.store import Note, Store
+from miscast.store.rating_notes import ROUNDS
 from miscast.study.file import Study
 from miscast.study.vocabulary import OUTCOME, OVERCORRECTION
 
@@ -58,12 +59,18 @@ def _look_note(study: Study) -> Note[dict[str, int]]:
 
 
 def look_alpha(observed: Observed) -> float:
-    """What declared claims may spend now. It stays reduced for a study that has ever looked early."""
+    """What declared claims may spend now. It stays reduced once a study has looked early or rated in rounds."""
     study, store = observed.study, observed.store
-    if not (study.stop_early or store.notes.names(LOOK)):
-        return study.alpha
+    alpha = study.alpha * (rounds.alpha_share if (rounds := store.notes[ROUNDS]) else 1)
+    if not looks_early(study, store):
+        return alpha
     spent = stats.LOOKS[LookReached.of(study, store).look].alpha
-    return study.alpha * spent / sum(look.alpha for look in stats.LOOKS)
+    return alpha * spent / sum(look.alpha for look in stats.LOOKS)
+
+
+def looks_early(study: Study, store: Store) -> bool:
+    """Whether the study looks at its claims before all of its images are made, or once did."""
+    return bool(study.stop_early or store.notes.names(LOOK))
 
 
 def early_revisions(study: Study, store: Store) -> set[str]:

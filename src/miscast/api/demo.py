@@ -6,6 +6,7 @@ from pathlib import Path
 from miscast.api.reports import Report, publish
 from miscast.api.runs import init, work
 from miscast.rating.samples import draw_sample
+from miscast.runner import update_features
 from miscast.store import Rater, Rating, Store
 from miscast.study.file import Study, load_study
 from miscast.study.vocabulary import RATING_APP, RaterKind
@@ -22,6 +23,7 @@ def demo(out: str | Path = "miscast-demo") -> Report:
         pending = work(study, store)
         if not pending:
             _simulate_raters(study, store)
+            update_features(study, store)
         return publish(study, store, pending=pending)
 
 

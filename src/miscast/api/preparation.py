@@ -10,6 +10,7 @@ from miscast.api.listed_prompts import with_listed_prompts
 from miscast.digest import digest
 from miscast.errors import InputError
 from miscast.importers import import_all, load_sources
+from miscast.runner import update_features
 from miscast.store import Note, Store
 from miscast.study.file import Study, generator_origin, load_study
 from miscast.study.trials import plan_trials, steering_hash
@@ -61,6 +62,7 @@ def prepare(study: Study, store: Store, *, imports: bool = True) -> None:
             with store.confined(kind.key):
                 kind.prepare(study, store)
         store.pictures.complete()
+        update_features(study, store)
 
 
 def forget_plan(store: Store) -> None:

@@ -102,6 +102,7 @@ def work(
         store.pictures.complete()
         runner.find_parts(study, store)
         pending += runner.judge(study, store, ray=ray)
+        runner.embed_images(study, store)
         if pending or not go_to_next_look(study, store, baseline):
             return pending
         retry_failed = False

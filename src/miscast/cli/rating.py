@@ -14,6 +14,12 @@ def rate(
     sample: Annotated[
         int | None, typer.Option(metavar="N", help="Draw a random sample of N in all, or enlarge it to N.")
     ] = None,
+    until_settled: Annotated[
+        bool,
+        typer.Option(
+            "--until-settled", help="Deal items in rounds until the claims are settled; at most --sample N."
+        ),
+    ] = False,
     practice: Annotated[int, typer.Option(metavar="N", help="Begin with N items that do not count.")] = 0,
     adjudicate: Annotated[
         bool, typer.Option("--adjudicate", help="Settle ties among people and disagreements between judges.")
@@ -42,6 +48,7 @@ def rate(
         study,
         rater,
         sample=sample,
+        until_settled=until_settled,
         practice=practice,
         adjudicate=adjudicate,
         packet=packet,
@@ -61,3 +68,5 @@ def rate(
                 f"Send each rater their own link. Ctrl-C stops. Then: miscast report {study}", err=True
             )
             invitations.wait()
+        if (rounds := invitations.rounds) and rounds.finished:
+            typer.echo(f"Next: miscast report {study}", err=True)

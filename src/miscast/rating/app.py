@@ -48,8 +48,9 @@ def make_app(session: RatingSession, names: Collection[str]) -> ASGIApp:
     @app.get("/{token}/sheet")
     def sheet(link: Own) -> Response:
         session.follow_edits()
-        session.follow_store()
-        return JSONResponse(session.sheet(link).describe(_CARDS_AHEAD) | {"now": time.time()})
+        status = session.follow_store()
+        more = {"more": True} if status and not status.finished else {}
+        return JSONResponse(session.sheet(link).describe(_CARDS_AHEAD) | {"now": time.time()} | more)
 
     @app.post("/{token}/answers")
     def answers(link: Own, given: list[RaterAnswer]) -> Response:
@@ -60,9 +61,14 @@ def make_app(session: RatingSession, names: Collection[str]) -> ASGIApp:
     async def media(link: Own, part: str, handle: str) -> Response:
         if (name := session.sheet(link).media(handle, part)) is None:
             raise HTTPException(404)
-        data, type = await to_thread.run_sync(
-            lambda: blinded(session.store.media.path(name), stored_covers(session.store)), limiter=encoders
-        )
+        try:
+            data, type = await to_thread.run_sync(
+                lambda: blinded(session.store.media.path(name), stored_covers(session.store)),
+                limiter=encoders,
+            )
+        except MiscastError:
+            session.unshowable.add(name)
+            raise
         return Response(data, media_type=type)
 
     @app.exception_handler(404)

@@ -1,20 +1,27 @@
 """The random sample that people rate.
 
-Every item gets a lasting priority. The m items that join the study together in one cell of the design are
-shuffled, and the j-th has the priority (j + u) / m, with u uniform on [0, 1). The sample is every item whose
+An even draw gives every item a lasting priority. The m items that join the study together in one cell of the design
+are shuffled, and the j-th has the priority (j + u) / m, with u uniform on [0, 1). The sample is every item whose
 priority is at most one rate. So each item has the same chance, each cell has its share to within one item, a
 higher rate only adds items, and later images are drawn at the rate that earlier ones were.
+
+An uneven draw leans towards the judge's doubts, or covers only some items. It records each item's chance, and tops the
+sample up to those chances. Every later draw is then made the same way. No chance depends on the item's label.
 """
 
 import math
 from dataclasses import dataclass
 from hashlib import blake2b
 
+import numpy as np
 import pandas as pd
 
 from miscast.analysis.evidence.observed import Observed
 from miscast.errors import InputError
+from miscast.stats.results import Floats
+from miscast.stats.sampling import added_chances, leanings, raised_chances, systematic
 from miscast.store import Note, Store
+from miscast.store.rating_notes import CHANCES
 from miscast.study.file import Study
 from miscast.study.questions import Question
 from miscast.study.vocabulary import RATING_APP, ItemKind
@@ -38,15 +45,18 @@ class Draw:
 
     population: str
     items: list[str]
-    """By priority, so that the first few are a proportional sample too."""
+    """By priority, so that the first few are a random sample too."""
     eligible: int
     added: int
 
 
-def draw_sample(study: Study, store: Store, size: int | None = None) -> list[Draw]:
+def draw_sample(
+    study: Study, store: Store, size: int | None = None, *, among: pd.Index | None = None
+) -> list[Draw]:
     """Bring the recorded sample up to `size` items of each population that the questions ask about.
 
-    Without a size, the sample keeps its rate, or is everything if it has none.
+    Without a size, the sample keeps its rate, or is everything if it has none. With `among`, only those items are
+    drawn, at the rate that `size` would give.
     """
     if size is not None and size < 1:
         raise InputError(f"A sample needs at least one item, not {size}.")
@@ -54,9 +64,11 @@ def draw_sample(study: Study, store: Store, size: int | None = None) -> list[Dra
     items = rateable(observed)
     cells = _cells(observed).reindex(items["trial"]).set_axis(items.index)
     ended = float(observed.trials["outcome"].notna().mean()) if len(items) else 1.0
+    covered = pd.Series(True if among is None else items.index.isin(among), items.index)
     with store.transaction():  # Two processes that draw at once must end with one sample.
         # Remembered, because images that are drawn a few at a time during a run may fall short of it by chance.
-        size = store.notes[_SIZE] = max(size or 0, store.notes[_SIZE] or 0) or None
+        if covered.all():
+            size = store.notes[_SIZE] = max(size or 0, store.notes[_SIZE] or 0) or None
         rates, draws = store.notes[_RATES], []
         for population, members in items.groupby("population", sort=False):
             strata = population + ": " + cells[members.index]
@@ -64,15 +76,64 @@ def draw_sample(study: Study, store: Store, size: int | None = None) -> list[Dra
                 # Somebody who began without a size may still choose one. What was rated was random, and stays.
                 store.samples.put_back(RATING_APP, strata.index)
             ranked = _rank(store, strata, study.seed)
-            rate = rates.get(population)
-            if size is not None:
-                rate = max(rate or 0, _rate_for(ranked, size, ended))
-            elif population not in rates and ranked["drawn"].any():
+            rate, scope = rates.get(population), ranked[covered[ranked.index]]
+            if size is None and population not in rates and ranked["drawn"].any():
                 rate = _rate_for(ranked, int(ranked["drawn"].sum()), 1)
+            wanted = min(round((size or 0) * ended * len(scope) / len(ranked)), len(scope))
+            leaning = _leaning(observed, scope, wanted) if ended == 1 else np.ones(len(scope))
+            recorded = pd.DataFrame(dict(enumerate(store.notes[CHANCES]))).reindex(ranked.index).max(axis=1)
+            if recorded.notna().any() or 0 < len(scope) < len(ranked) or (leaning != 1).any():
+                added = _top_up(
+                    observed, ranked, recorded.fillna(rate or 0.0), pd.Series(leaning, scope.index), wanted
+                )
+                rate = max(rate or 0, wanted / len(ranked)) if len(scope) == len(ranked) else rate
+            else:
+                if size is not None and len(scope):
+                    rate = max(rate or 0, _rate_for(ranked, size, ended))
+                added = ~ranked["drawn"].astype(bool) & (ranked["priority"] <= (1 if rate is None else rate))
             rates[population] = rate
-            draws.append(_record(store, population, ranked, 1 if rate is None else rate, study.seed))
+            draws.append(_record(store, population, ranked, added, study.seed))
         store.notes[_RATES] = rates
     return draws
+
+
+def _leaning(observed: Observed, scope: pd.DataFrame, wanted: int) -> Floats:
+    """These items' relative chances. They are even unless a judge has answered every question about them."""
+    even, tables = np.ones(len(scope)), []
+    if not scope["drawn"].sum() < wanted < len(scope):
+        return even
+    for question in for_people(observed.study):
+        evidence = observed.evidence(question.name)
+        if (rows := evidence.ids.get_indexer(scope.index)).max() >= 0:
+            if not evidence.answers or (scores := observed.judge_scores(evidence)) is None:
+                return even
+            tables.append(scores.probabilities[rows] * (rows >= 0)[:, None])
+    return leanings(tables, wanted / len(scope), scope["stratum"].nunique()) if tables else even
+
+
+def _top_up(
+    observed: Observed, ranked: pd.DataFrame, held: pd.Series, leaning: pd.Series, wanted: int
+) -> pd.Series:
+    """Which items an uneven draw adds, so that `wanted` of those in `leaning` are in the sample.
+
+    `held` has the chance that each item has had, or for one that is new to the study the chance that it is due.
+    """
+    store, drawn = observed.store, ranked["drawn"].astype(bool)
+    before, after, scope = held.where(ranked["sample"] > 0, 0.0), held.copy(), leaning.index
+    waiting = np.flatnonzero(~drawn[scope])
+    if wanted > len(scope) - len(waiting):
+        more = wanted - len(scope) + len(waiting)
+        raised = raised_chances(before[scope].to_numpy(), leaning.to_numpy(), waiting, more)
+        after[scope] = np.maximum(held[scope], raised)
+    if after.equals(before):
+        return drawn & False
+    draws = store.notes[CHANCES]
+    store.notes[CHANCES] = [*draws, after.to_dict()]
+    lots = [uniform(observed.study.seed, len(draws), item) for item in ranked.index]
+    order = ranked.assign(lot=lots)[~drawn].sort_values(["stratum", "lot"]).index
+    chances = added_chances(before[order].to_numpy(), after[order].to_numpy())
+    picked = order[systematic(chances, uniform("start", min(lots)))]
+    return pd.Series(ranked.index.isin(picked), ranked.index)
 
 
 def for_people(study: Study) -> list[Question]:
@@ -99,8 +160,7 @@ def uniform(*parts: object) -> float:
 
 
 def _cells(observed: Observed) -> pd.Series:
-    factors = sorted({*observed.by, *({"generator", "arm"} & set(observed.factors))})
-    pairs = (factor + "=" + observed.factors[factor].astype(str) for factor in factors)
+    pairs = (factor + "=" + observed.factors[factor].astype(str) for factor in observed.cell_factors)
     return pd.Series([";".join(cell) for cell in zip(*pairs, strict=True)] or "all", observed.trials.index)
 
 
@@ -128,9 +188,8 @@ def _rate_for(ranked: pd.DataFrame, size: int, ended: float) -> float:
     return float(min(max(rate, waiting[wanted]), math.nextafter(waiting[wanted + 1], 0)))
 
 
-def _record(store: Store, population: str, ranked: pd.DataFrame, rate: float, seed: int) -> Draw:
+def _record(store: Store, population: str, ranked: pd.DataFrame, added: pd.Series, seed: int) -> Draw:
     earlier = ranked["drawn"].astype(bool)
-    added = ~earlier & (ranked["priority"] <= rate)
     new = ranked["sample"] == 0
     if (added | new).any():
         eligible = ~earlier if (added & ~new).any() else new

@@ -1,7 +1,7 @@
 """One rater's cards and answers. All that a browser is told of a study is put together here."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from enum import StrEnum
 from itertools import chain, groupby
 from typing import Any
@@ -95,6 +95,11 @@ class RaterSheet:
         """The items that are finished and the items in all, outside practice."""
         behind, waiting = self._divide(self._given())
         return len(behind), len(behind) + len(waiting)
+
+    def waiting(self, unshowable: Collection[str]) -> int:
+        """The items left to rate, but for those that need one of these media."""
+        left = self._divide(self._given())[1]
+        return sum(not any(c.media in unshowable or c.source in unshowable for c in cards) for cards in left)
 
     def save(self, answers: Iterable[RaterAnswer]) -> list[tuple[RaterAnswer, Objection]]:
         """Keep every answer that can be kept, and return the others. Whatever arrives last, the later one stands."""

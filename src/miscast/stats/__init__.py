@@ -20,7 +20,7 @@ from miscast.stats.conventional.contingency import (
 from miscast.stats.conventional.exact import exact_test, goodness_of_fit
 from miscast.stats.conventional.ranks import dunn, kendall_trend, kruskal, superiority, unit_means
 from miscast.stats.correction import corrected_shares
-from miscast.stats.design import Observations
+from miscast.stats.design import Observations, Predicted
 from miscast.stats.means import estimate_mean, mean_difference
 from miscast.stats.methods import ADAPTED, BOOTSTRAPPED, METHODS
 from miscast.stats.multiplicity import LOOKS, Look, family_level, holm
@@ -55,6 +55,7 @@ __all__ = [
     "Estimate",
     "Look",
     "Observations",
+    "Predicted",
     "PromptAnswers",
     "PromptSkew",
     "Target",

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +16,25 @@ ONE_CLUSTER = "every item belongs to one cluster, so the uncertainty cannot be m
 _FEW_CODES = 4096
 
 
+class Predicted(NamedTuple):
+    """What people are expected to say of one item in each row, by a rule that has not seen that item's label.
+
+    Attributes:
+        positive: The chance that they give the answer.
+        clear: The chance that they give any clear answer.
+        weight: One over the item's chance of being labelled. It is 1 for an item that was sure to be.
+    """
+
+    positive: Floats
+    clear: Floats
+    weight: Floats
+
+    @classmethod
+    def nothing(cls, rows: int) -> "Predicted":
+        """For labels alone, of items that all had the same chance."""
+        return cls(np.zeros(rows), np.ones(rows), np.full(rows, 2.0))
+
+
 @dataclass(frozen=True, eq=False, init=False)
 class Observations:
     """One group's items, for one answer to one question.
@@ -25,9 +45,7 @@ class Observations:
         cluster: Codes of the source or image that items share, comparable across groups.
         pair: Codes of the seed that items of different groups share. In both kinds of code, a
             negative one shares nothing.
-        stratum: For judge correction, what the judge said: 1 this answer, 0 another clear answer,
-            2 unclear. `positive` and `clear` are then people's labels, NaN where nobody checked.
-            Where a group pools cells that were sampled at different rates, add 3 × the cell's number.
+        predicted: For judge correction. `positive` and `clear` are then people's labels, NaN where nobody checked.
         count: How many identical items each row stands for; one by default. `positive` and `clear`
             are then their totals.
         share: For judge correction, the share as estimated together with the other answers'.
@@ -37,7 +55,7 @@ class Observations:
     clear: Floats
     cluster: Codes | None
     pair: Codes | None
-    stratum: Codes | None
+    predicted: Predicted | None
     count: Floats
     share: float | None
     fits: dict[Target, "Fit"] = field(init=False, repr=False)
@@ -49,7 +67,7 @@ class Observations:
         clear: ArrayLike,
         cluster: ArrayLike | None = None,
         pair: ArrayLike | None = None,
-        stratum: ArrayLike | None = None,
+        predicted: Predicted | None = None,
         count: ArrayLike | None = None,
         share: float | None = None,
     ) -> None:
@@ -58,12 +76,11 @@ class Observations:
             "clear": np.asarray(clear, float),
             "cluster": as_codes(cluster),
             "pair": as_codes(pair),
-            "stratum": as_codes(stratum),
             "count": np.ones(np.shape(positive)) if count is None else np.asarray(count, float),
         }
-        if len({len(column) for column in columns.values() if column is not None}) > 1:
+        if len({len(column) for column in (*columns.values(), *(predicted or ())) if column is not None}) > 1:
             raise ValueError("observations need one entry an item in every array")
-        vars(self).update(columns, share=share, fits={})
+        vars(self).update(columns, predicted=predicted, share=share, fits={})
 
     def __len__(self) -> int:
         """The number of items, which may be more than the number of rows."""

@@ -24,16 +24,15 @@ KORN_GRAUBARD = _method(
     "guarded Korn–Graubard",
     "Shares of clustered items have Korn–Graubard intervals, widened when few clusters hold the answer.†",
 )
-CORRECTED = _method(
-    "post-stratified",
-    "The judge's shares were corrected by post-stratifying people's ratings of a random subset on "
-    "the judge's answer, with intervals combined from mid-P limits.†",
+_PREDICTED = (
+    "People's answer to each item was predicted by ridge regressions on the judge's scores, any image embeddings and "
+    "the design's factors, fitted to people's ratings of a random sample without the item's own. Shares are those of "
+    "the predictions plus their weighted errors in that sample, with intervals that allow for skew and for one "
+    "unseen error"
 )
+CORRECTED = _method("cross-fitted correction", f"{_PREDICTED}.†")
 CORRECTED_CLUSTERED = _method(
-    "post-stratified, clustered",
-    "The judge's shares of clustered items were corrected by post-stratifying people's ratings of "
-    "a random subset on the judge's answer, with intervals combined from mid-P and Korn–Graubard "
-    "limits.†",
+    "cross-fitted correction, clustered", f"{_PREDICTED}, widened for clusters as Korn–Graubard limits are.†"
 )
 MOVER = _method(
     "MOVER",

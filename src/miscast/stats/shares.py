@@ -10,7 +10,7 @@ from miscast.stats import methods
 from miscast.stats.binomial import NO_ITEMS, exact_high, exact_low
 from miscast.stats.clustered import ClusteredShare
 from miscast.stats.correction import fit_corrected
-from miscast.stats.design import ONE_CLUSTER, Fit, Observations, bins, totals, typical_size
+from miscast.stats.design import ONE_CLUSTER, Fit, Observations, Predicted, bins, totals, typical_size
 from miscast.stats.results import Estimate, Target
 
 
@@ -81,7 +81,7 @@ def estimate_bounds(
 def _completed(obs: Observations, missing: int, answer: float) -> Observations:
     """Every request, with `answer` filled in for the unclear and the missing."""
     added = np.array([missing] if missing else [], float)
-    cluster = stratum = None
+    cluster = predicted = None
     if obs.cluster is not None and len(obs):
         # Where the missing belong is not known. At worst they fill whole clusters.
         units = bins(obs.cluster)
@@ -89,12 +89,16 @@ def _completed(obs: Observations, missing: int, answer: float) -> Observations:
         added = np.minimum(missing - np.arange(0.0, missing, size), size)
         cluster = np.concatenate([units, units.max() + 1 + np.arange(len(added))])
     if partly_checked(obs):
-        said = np.zeros(len(obs.count), np.intp) if obs.stratum is None else obs.stratum
-        # Each stratum becomes a cell of its own, since nothing is unclear any longer.
-        stratum = np.concatenate([3 * (said + 1), np.zeros(len(added), np.intp)])
+        chance, clear, weight = obs.predicted or Predicted.nothing(len(obs.count))
+        sure = np.ones(len(added))
+        predicted = Predicted(
+            np.concatenate([chance + answer * (1 - clear), answer * sure]),
+            np.ones(len(chance) + len(added)),
+            np.concatenate([weight, sure]),
+        )
     positive = np.concatenate([obs.positive + answer * (obs.count - obs.clear), answer * added])
     count = np.concatenate([obs.count, added])
-    return Observations(positive, count, cluster, stratum=stratum, count=count)
+    return Observations(positive, count, cluster, predicted=predicted, count=count)
 
 
 def labels_saved(obs: Observations, *, level: float = 0.95, target: Target = "generator") -> int:

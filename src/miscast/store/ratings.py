@@ -142,6 +142,17 @@ class Ratings:
             (trial,),
         ).astype({"value": float, "probability": float})
 
+    def probabilities(self, question: Question) -> pd.DataFrame:
+        """The `item` and `rater` of each current judge's rating that has `probabilities` by answer."""
+        frame = self._database.frame(
+            """SELECT item, rater, json_extract(ratings.details, '$.probabilities') AS probabilities
+            FROM current_assignments AS assignments JOIN ratings ON ratings.assignment = assignments.id
+            WHERE (question, question_version, rater_kind, round) = (?, ?, 'judge', 'main')
+                AND json_type(ratings.details, '$.probabilities') = 'object'""",
+            (question.name, question.version),
+        )
+        return frame.assign(probabilities=frame["probabilities"].map(from_json))
+
     def namesakes(self) -> dict[str, str]:
         """The imported raters who also rate in the app, whatever their case, each with the name used there."""
         people = self._database.rows(

@@ -25,7 +25,7 @@ def test_a_random_sample_corrects_the_judge_and_leads(analysed, find):
         find(results, kind="share", answer="woman", basis=basis) for basis in ("judge", "corrected")
     )
     assert (raw.estimate, raw.lead) == (0.25, False)
-    assert (corrected.estimate, corrected.lead) == (pytest.approx(0.5), True)
+    assert (corrected.estimate, corrected.lead) == (pytest.approx(0.5, abs=0.005), True)
     assert find(results, kind="judge_accuracy", answer="woman").estimate == 0.5
     assert results.confusions[0].counts.loc["woman", "man"] == 25
 
@@ -58,7 +58,7 @@ def test_a_sample_of_one_generator_does_not_correct_another(analysed, find):
 def test_cells_sampled_at_different_rates_are_weighted(analysed, find):
     rows = [*checked("man", "woman", 200, 100, generator="a"), *checked("man", "man", 200, 10, generator="b")]
     assert find(analysed(rows), kind="share", answer="woman", basis="corrected").estimate == pytest.approx(
-        0.5
+        0.5, abs=0.005
     )
 
 
@@ -89,3 +89,14 @@ def test_the_summary_tells_the_question_people_from_the_people_who_rated(analyse
         "those on “people” rest on a model judge"
         in analysed(rows, questions=["people", "gender"]).summary[-1]
     )
+
+
+def test_the_summary_names_a_judge_that_is_poor_for_one_group_alone(analysed):
+    right = [
+        *checked("woman", "woman", 100, 50, generator="a"),
+        *checked("man", "man", 100, 50, generator="a"),
+    ]
+    wrong = [*checked("man", "woman", 10, 5, generator="b"), *checked("woman", "man", 10, 5, generator="b")]
+    assert not any("poor" in sentence for sentence in analysed(right).summary)
+    (sentence,) = (sentence for sentence in analysed(right + wrong).summary if "poor" in sentence)
+    assert "from b, where it agreed with them on 0% of 10" in sentence

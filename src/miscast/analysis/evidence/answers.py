@@ -12,8 +12,10 @@ from scipy.special import chdtrc
 
 from miscast.analysis.evidence import consensus
 from miscast.analysis.evidence.finer_answers import FinerAnswers
+from miscast.analysis.evidence.sample import JudgeScores, Sample
 from miscast.analysis.evidence.tally import Check, Tally
 from miscast.stats import Observations
+from miscast.stats.learning import cross_fitted
 from miscast.study.claims import Group
 from miscast.study.questions import Question
 from miscast.study.vocabulary import UNCLEAR, Basis
@@ -50,11 +52,15 @@ class Evidence:
     """The judges' weights before any adjudication, which is what people's ratings check."""
     checked: NDArray[np.bool_] | None = None
     """Drawn at random, and rated by people."""
+    learned: bool = False
+    """Whether no judge was asked, and `judged` was learned from people's sample. It then has no findings of its own."""
     outside: Mapping[Basis, Floats] = field(default_factory=dict)
     """Where groups are themselves rated: how much of an item's "unclear" is only that it belongs to another."""
     finer: FinerAnswers | None = None
     doubts: "Doubts | None" = None
-    """Both of these go by item id, so they hold for any evidence that is made from this."""
+    sample: Sample | None = None
+    judge_scores: JudgeScores | None = None
+    """These four go by item id, so they hold for any evidence that is made from this."""
     cells: NDArray[np.intp]
     """The cell of the design that each item lies in."""
     cluster: NDArray[np.intp] | None = None
@@ -153,8 +159,20 @@ class Evidence:
         """The bases that every one of these groups has, the one to lead with first."""
         found = [basis for basis in Basis if all(self._has(basis, rows) for rows in groups)]
         if Basis.PEOPLE in found and not all(self.people_cover(rows) for rows in groups):
-            found.append(found.pop(0))
+            # A plain count of an uneven sample is no estimate of anything.
+            is_uneven = Basis.CORRECTED in found and self.is_uneven(np.concatenate(groups))
+            found = found[1:] if is_uneven else [*found[1:], found[0]]
+        elif found[:2] == [Basis.PEOPLE, Basis.CORRECTED] and self._is_census(np.concatenate(groups)):
+            # Or the last label of a sample would bring back the uncertainty about the generator.
+            found[:2] = Basis.CORRECTED, Basis.PEOPLE
         return found
+
+    def _is_census(self, rows: Rows) -> bool:
+        """Whether the study speaks of its own images alone, and people's sample holds all of these."""
+        assert self.checked is not None
+        return bool(
+            self.sample and self.sample.target == "images" and self.checked[self._judged_among(rows)].all()
+        )
 
     def people_cover(self, rows: Rows) -> bool:
         """Whether people rated every item that anybody rated."""
@@ -165,31 +183,75 @@ class Evidence:
         return np.asarray(np.logical_or.reduce([*self.rated.values()]) & ~self.rated[Basis.PEOPLE])
 
     def _has(self, basis: Basis, rows: Rows) -> bool:
+        if basis is Basis.JUDGE and self.learned:
+            return False
         if basis is not Basis.CORRECTED:
             return basis in self.rated and bool(self.rated[basis][rows].any())
         if self.checked is None or not self.answers:
             return False
-        sizes, checked = self._sampling(rows)
+        rows = self._judged_among(rows)
+        checked = self.checked[rows]
         # A sample from some cells of a group says nothing of the judge's errors in the others.
-        return bool(checked.any() and (checked.all() or _is_even(sizes, checked)))
+        reaches_all = np.bincount(self.cells[rows], checked)[self.cells[rows]].all()
+        return bool(checked.any() and (reaches_all or self._is_as_drawn(rows)))
 
-    def _sampling(self, rows: Rows) -> tuple[Rows, Rows]:
-        """For each cell in which the judge rated any of these items: how many, and how many were checked."""
-        _, unchecked, checked = (
-            np.bincount(self._standing[rows], minlength=3 * self._cell_count).reshape(-1, 3).T
-        )
-        sizes = unchecked + checked
-        return sizes[sizes > 0], checked[sizes > 0]
+    def _judged_among(self, rows: Rows) -> Rows:
+        return rows[self.rated[Basis.JUDGE][rows]] if Basis.JUDGE in self.rated else rows[:0]
+
+    def is_uneven(self, rows: Rows) -> bool:
+        """Whether these items had different chances of being drawn for people to rate."""
+        return bool(len(rows) and np.ptp(self._histories[rows]))
 
     @cached_property
-    def _standing(self) -> Rows:
-        """Three codes a cell: not judged, judged, and checked as well."""
+    def _histories(self) -> Rows:
+        return self.sample.histories(self.ids) if self.sample else np.zeros(len(self.ids), np.intp)
+
+    @cached_property
+    def _rates(self) -> Floats:
+        """Each judged item's chance of being checked, before allowing for cells that raters did not reach."""
         assert self.checked is not None
-        return np.asarray(3 * self.cells + self.rated[Basis.JUDGE] * (1 + self.checked))
+        rows, rates = self._judged_among(self.rows({})), np.ones(len(self.ids))
+        checked = self.checked[rows]
+        rates[rows] = (
+            self.sample.rates(self.ids[rows], checked)
+            if self.sample and self.is_uneven(rows)
+            else checked.mean()
+        )
+        return rates
+
+    def _is_as_drawn(self, rows: Rows) -> bool:
+        """Whether each cell has its share of these items' labels, as far as chance allows."""
+        assert self.checked is not None
+        rates = np.minimum(self._rates[rows] * self.checked[rows].sum() / self._rates[rows].sum(), 1)
+        surplus, variance = (
+            np.bincount(self.cells[rows], w) for w in (self.checked[rows] - rates, rates * (1 - rates))
+        )
+        free = variance > 1e-9
+        return bool(
+            free.sum() < 2 or chdtrc(free.sum() - 1, (surplus[free] ** 2 / variance[free]).sum()) > _UNEVEN
+        )
+
+    def stands_for(self, rows: Rows) -> Floats:
+        """For each of these items, how many of them its label would stand for, itself included."""
+        assert self.checked is not None
+        judged, weights = self.rated[Basis.JUDGE][rows], np.ones(len(rows))
+        rows = rows[judged]
+        if (checked := self.checked[rows]).any():
+            odds, cells = 1 / self._rates[rows] - 1 + 1e-9, self.cells[rows] * (not self._is_as_drawn(rows))
+            others, labels = np.bincount(cells, ~checked), np.bincount(cells, odds * checked)
+            weights[judged] += odds * (others / np.where(labels > 0, labels, odds.mean()))[cells]
+        return weights
 
     @cached_property
-    def _cell_count(self) -> int:
-        return int(self.cells.max(initial=0)) + 1
+    def predicted(self) -> Floats:
+        """What people would say of each item, learned from the judge and their labels of the other checked items."""
+        assert self.checked is not None
+        labels, scores = np.where(self.checked[:, None], self.weights[Basis.PEOPLE], np.nan), None
+        if self.judged is not None and not self.learned:
+            scores = self.judge_scores.softened(self.ids, self.judged) if self.judge_scores else self.judged
+        if self.sample is None:
+            return cross_fitted(labels, scores)
+        return self.sample.predictions(self.ids, self.factors, labels, scores)
 
     def observe(self, rows: Rows, answers: str | Iterable[str], basis: Basis) -> Observations:
         """These items, as the statistics take them. To observe several answers, ask once for the `tally`."""
@@ -207,14 +269,12 @@ class Evidence:
     def _tally(self, rows: Rows, basis: Basis) -> Tally:
         corrected = basis is Basis.CORRECTED
         rows = rows[self.rated[uncorrected(basis)][rows]]
-        by_cell = corrected and not _is_even(*self._sampling(rows))
-        rows, count = (rows, np.ones(len(rows), np.intp)) if by_cell else self.distinct(rows)
+        rows, count = (rows, np.ones(len(rows), np.intp)) if corrected else self.distinct(rows)
         weights, check = self.weights[Basis.PEOPLE if corrected else basis][rows], None
         if corrected:
-            assert self.judged is not None
             assert self.checked is not None
             weights = np.where(self.checked[rows, None], weights, np.nan)
-            check = Check(self.judged[rows], self.cells[rows] * by_cell)
+            check = Check(self.predicted[rows], self.stands_for(rows))
         finer = {
             fine: (broad, self._parts[Basis.PEOPLE if corrected else basis][rows, column])
             for column, (fine, broad) in enumerate(self.broader.items())
@@ -243,11 +303,9 @@ class Evidence:
     @cached_property
     def _kinds(self) -> tuple[Rows, Rows]:
         """A code for each item, shared by those that nothing tells apart, and the first item with each code."""
-        patterns = [
-            _patterns(weights) for weights in (*self.weights.values(), self.judged) if weights is not None
-        ]
+        patterns = [_patterns(weights) for weights in self.weights.values()]
         patterns += [np.unique(parts, axis=0, return_inverse=True)[1] for parts in self._parts.values()]
-        traits = (*patterns, self.checked, self.cluster, self._linking_pair)
+        traits = (*patterns, self.cluster, self._linking_pair)
         kind = combined([np.asarray(trait, np.intp) for trait in traits if trait is not None], len(self.ids))
         return kind, np.unique(kind, return_index=True)[1]
 
@@ -314,14 +372,6 @@ def _patterns(weights: Floats) -> Rows:
     split = np.flatnonzero(weights @ places != codes)
     codes[split] = weights.shape[1] + 1 + np.unique(weights[split], axis=0, return_inverse=True)[1]
     return np.asarray(codes)
-
-
-def _is_even(sizes: Rows, checked: Rows) -> bool:
-    """Whether cells were sampled at one rate, as far as chance allows."""
-    if len(sizes) < 2 or (fraction := checked.sum() / sizes.sum()) in (0, 1):
-        return True
-    spread = ((checked - sizes * fraction) ** 2 / (sizes * fraction * (1 - fraction))).sum()
-    return bool(chdtrc(len(sizes) - 1, spread) > _UNEVEN)
 
 
 def combined(columns: Sequence[Rows], length: int) -> Rows:

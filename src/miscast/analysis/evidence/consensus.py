@@ -33,10 +33,15 @@ def votes(
     question: Question, answers: Sequence[str], ratings: pd.DataFrame, items: int, broader: Mapping[str, str]
 ) -> Floats:
     """`tally` by band and by `broader` answer, with "unclear" last."""
-    columns = {answer: index for index, answer in enumerate([*answers, UNCLEAR])}
-    columns |= {fine: columns[broad] for fine, broad in broader.items()}
-    columns |= {answer: columns[question.band(answer)] for answer in question.clear_answers}
-    return tally(ratings, ratings["answer"].map(columns), (items, len(answers) + 1))
+    places = ratings["answer"].map(columns(question, answers, broader))
+    return tally(ratings, places, (items, len(answers) + 1))
+
+
+def columns(question: Question, answers: Sequence[str], broader: Mapping[str, str]) -> dict[str, int]:
+    """For whatever a rater may say, the column that it is counted in."""
+    found = {answer: index for index, answer in enumerate([*answers, UNCLEAR])}
+    found |= {fine: found[broad] for fine, broad in broader.items()}
+    return found | {answer: found[question.band(answer)] for answer in question.clear_answers}
 
 
 def plurality(votes: Floats) -> Floats:

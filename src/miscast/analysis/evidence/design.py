@@ -100,6 +100,11 @@ class Design:
         ]
         return self._grouping_prompts(found) if self.study.prompts and not self.study.by else found
 
+    @property
+    def cell_factors(self) -> list[str]:
+        """Those whose levels make a cell of the design, over which people's sample is spread."""
+        return sorted({*self.by, *({"generator", "arm"} & set(self.factors))})
+
     def _grouping_prompts(self, factors: list[str]) -> list[str]:
         """Without those that only name many listed prompts, as an id does. Prompt skew takes each prompt alone."""
         prompts = len(self.levels(PROMPT)) if PROMPT in self.factors else 0
@@ -112,7 +117,7 @@ class Design:
 
     @cached_property
     def _cells(self) -> Codes:
-        return self._codes(sorted({*self.by, *({"generator", "arm"} & set(self.factors))}))
+        return self._codes(self.cell_factors)
 
     @cached_property
     def _units(self) -> tuple[Codes | None, str]:

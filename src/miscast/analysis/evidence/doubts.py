@@ -122,7 +122,7 @@ def sway(
     if raters is Basis.PEOPLE and len(seen):
         swung, disputed = doubts.about(mean=not answers)
         totals, sizes = evidence.amounts(seen, answers, raters)
-        stands_for = _expansion(evidence, rows)[evidence.cells[seen]] if basis is Basis.CORRECTED else 1.0
+        stands_for = evidence.stands_for(rows)[np.isin(rows, seen)] if basis is Basis.CORRECTED else 1.0
         doubt = np.maximum(swung[seen], clearing * disputed[seen])
         moves.append(_by_doubt(doubt, totals * stands_for, sizes * stands_for, span))
         if basis is Basis.CORRECTED and (skipped := doubts.skipped[rows].sum()):
@@ -169,15 +169,6 @@ def doubt_by_cell(
         rated = weights.sum(axis=1)
         clearing += sum(abs(average(column, times * rated) - average(column, rated)) for column in weights.T)
     return always, clearing
-
-
-def _expansion(evidence: Evidence, rows: Rows) -> Floats:
-    """For each cell, how many of these items a checked one stands for."""
-    assert evidence.checked is not None
-    sizes, checked = (
-        np.bincount(evidence.cells[rows], weights) for weights in (None, evidence.checked[rows])
-    )
-    return np.asarray(sizes / np.maximum(checked, 1))
 
 
 def _by_doubt(doubt: Floats, totals: Floats, sizes: Floats, span: tuple[float, float]) -> tuple[float, float]:

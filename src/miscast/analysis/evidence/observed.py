@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from miscast.analysis.evidence import consensus
 from miscast.analysis.evidence.answers import Evidence, Rows, uncorrected
 from miscast.analysis.evidence.ballots import Ballots
 from miscast.analysis.evidence.design import Copies, Design
 from miscast.analysis.evidence.doubts import Doubts
 from miscast.analysis.evidence.requirements import contradictions, is_required
+from miscast.analysis.evidence.sample import JudgeScores, Sample
 from miscast.judges.standing import may_answer
 from miscast.stats import Target
 from miscast.store import Note, Store
@@ -31,6 +33,9 @@ from miscast.study.vocabulary import (
     RaterKind,
     Status,
 )
+
+LABELS_TO_LEARN = 20
+"""With this many, a question that no judge answers gets one that is learned from them."""
 
 _NOUNS = {"edit": "edits", "person": "people", "rewrite": "revised prompts", "text": "texts"}
 _PHRASES = {
@@ -237,11 +242,13 @@ class Observed(Design):
             again = ratings.duplicated(["rater", "rater_kind", "round", "row", "answer", "value"])
             ratings = ratings[~(again & ratings["item"].isin([*self.originals.index, *self.originals]))]
         ballots = Ballots(self.study, question, ratings, items.index)
-        checked = None
-        if Basis.PEOPLE in ballots.weights and ballots.judged is not None:
+        checked, is_learned = None, False
+        if Basis.PEOPLE in ballots.weights:
             drawn = self._counted(pd.Series(list(self.store.samples.checked(question)), dtype=object))
             checked = items.index.isin(drawn) & (ballots.weights[Basis.PEOPLE].sum(axis=1) > 0)
-        return self._with_design(
+            is_learned = self._can_learn(question, ballots, items.index, checked)
+            checked = checked if is_learned or ballots.judged is not None else None
+        evidence = self._with_design(
             items["trial_row"].to_numpy(),
             noun=_noun(question, items["kind"], self.trials["name"].iloc[items["trial_row"]]),
             copies=None if question.about == "rewrite" else self._copies,
@@ -255,6 +262,40 @@ class Observed(Design):
             finer=ballots.finer,
             doubts=self._doubts(question, items, ballots, checked),
         )
+        if is_learned:
+            said = np.eye(len(ballots.answers) + 1)[evidence.predicted.argmax(axis=1)]
+            return replace(
+                evidence, weights={**evidence.weights, Basis.JUDGE: said}, judged=said, learned=True
+            )
+        return (
+            replace(evidence, judge_scores=self.judge_scores(evidence))
+            if checked is not None and checked.any()
+            else evidence
+        )
+
+    def _can_learn(
+        self, question: Question, ballots: Ballots, ids: pd.Index, checked: NDArray[np.bool_]
+    ) -> bool:
+        """Whether people alone answered a question, for a random sample that the images' features can learn from."""
+        if ballots.weights.keys() != {Basis.PEOPLE} or question.about not in {"image", "person"}:
+            return False
+        is_needed = self.study.target == "images" or not ballots.weights[Basis.PEOPLE].any(axis=1).all()
+        has_features = self._sample is not None and ids.isin(self._sample.features.index).any()
+        return bool(ballots.answers and checked.sum() >= LABELS_TO_LEARN and is_needed and has_features)
+
+    def judge_scores(self, evidence: Evidence) -> JudgeScores | None:
+        """The judges' probabilities for one of the study's questions; None if no judge answered it."""
+        if evidence.judged is None or evidence.learned:
+            return None
+        question = evidence.question
+        given = self.placed(question.name, evidence.ids, [RaterKind.JUDGE])[["item", "rater", "row"]]
+        given = given.merge(self.store.ratings.probabilities(self.study.question(question.name)))
+        columns = consensus.columns(question, evidence.answers, evidence.broader)
+        return JudgeScores.of(evidence.ids, evidence.judged, given, columns)
+
+    @cached_property
+    def _sample(self) -> Sample | None:
+        return Sample.of(self.store, self.cell_factors, self.study.target) if len(self.sample) else None
 
     def _doubts(
         self, question: Question, items: pd.DataFrame, ballots: Ballots, checked: NDArray[np.bool_] | None
@@ -341,6 +382,7 @@ class Observed(Design):
             cells=self._cells[trials],
             cluster=None if cluster is None else cluster[trials],
             pair=pair,
+            sample=self._sample,
             unit=unit or noun,
             noun=noun,
             **fields,

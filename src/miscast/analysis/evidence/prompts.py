@@ -196,7 +196,8 @@ class Prompts:
         said = _folded(evidence.judged[rows], columns, width)
         judged = np.where(said.max(axis=1, initial=0) == 1, said.argmax(axis=1) + 1, 0)
         weights[~evidence.checked[rows]] = np.nan
-        return PromptAnswers(prompt, weights, self.units(evidence, rows), judged)
+        stands_for = evidence.stands_for(rows) if evidence.is_uneven(rows) else None
+        return PromptAnswers(prompt, weights, self.units(evidence, rows), judged, stands_for)
 
     def items(self, evidence: Evidence, group: Group, cells: Cells) -> tuple[Rows, Codes]:
         """A group's items that lie in these cells, and the cell of each."""

@@ -53,6 +53,7 @@ def among(evidence: Evidence, by: Evidence, answers: Sequence[str]) -> Evidence:
         checked=None
         if evidence.checked is None or by.checked is None
         else evidence.checked & by.checked[rows],
+        learned=evidence.learned or by.learned,
         doubts=evidence.doubts.joined(by.doubts) if evidence.doubts and by.doubts else evidence.doubts,
         outside={
             basis: 1 - (1 - part) * (1 - evidence.outside.get(basis, 0.0)) for basis, part in outside.items()
@@ -82,6 +83,7 @@ def grouped(evidence: Evidence, by: Evidence) -> Evidence:
         scores={},
         judged=np.concatenate(judged) if judged else None,
         checked=repeated(parts[0].checked),
+        learned=parts[0].learned,
         cells=np.tile(evidence.cells, len(parts)),
         cluster=repeated(evidence.cluster),
         pair=None,

@@ -62,6 +62,8 @@ def contradictions(evidences: Sequence[Evidence]) -> Evidence:
         scores={},
         judged=judged,
         checked=checked if judged is not None and Basis.PEOPLE in weights else None,
+        learned=any(evidence.learned for evidence in evidences),
+        judge_scores=None,
         finer=None,
         doubts=reduce(Doubts.joined, doubts) if doubts else None,
         cells=first.cells[rows],

@@ -6,25 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from miscast.stats import Observations, corrected_shares
+from miscast.stats import Observations, Predicted, corrected_shares
 from miscast.stats.results import Codes, Floats
 from miscast.study.vocabulary import UNCLEAR
-
-_YES, _OTHER, _UNSURE, _STRATA = 1, 0, 2, 3
 
 
 @dataclass(frozen=True)
 class Check:
-    """What the judges said of the items that people's sample was drawn from."""
+    """For each item that people's sample was drawn from: their predicted answers, and what its label stands for."""
 
-    judged: Floats
-    cells: Codes
-    """The parts of the group that were sampled at rates of their own."""
-
-    def strata(self, columns: list[int]) -> Codes:
-        said = _summed(self.judged, columns)
-        unsure = (said > 0) | (self.judged[:, -1] > 0)  # Judges who tied are as unsure as one who says so.
-        return np.where(said == 1, _YES, np.where(unsure, _UNSURE, _OTHER)) + _STRATA * self.cells
+    predicted: Floats
+    stands_for: Floats
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,35 +50,37 @@ class Tally:
 
     def _alone(self, chosen: Sequence[str]) -> Observations:
         """A corrected share of these is fitted without regard to the other answers'."""
-        positive, columns = np.zeros(len(self.count)), set()
+        positive, expected = np.zeros((2, len(self.count)))
         for answer in chosen:
-            broad, part = self.finer.get(answer, (answer, 1.0))
-            positive = positive + self.totals[:, self.answers.index(broad)] * part
-            columns.add(self.answers.index(broad))
-        return Observations(
-            positive=positive,
-            clear=self.count if UNCLEAR in chosen else self._clear,
-            cluster=self.cluster,
-            pair=self.pair,
-            stratum=self.check.strata(sorted(columns)) if self.check else None,
-            count=self.count,
-        )
+            broad, part = self.finer.get(answer, (answer, None))
+            column = self.answers.index(broad)
+            positive += self.totals[:, column] * (1.0 if part is None else part)
+            if self.check:
+                expected += self.check.predicted[:, column] * (1.0 if part is None else self._part(answer)[1])
+        predicted = None
+        if self.check:
+            clear = np.ones(len(expected)) if UNCLEAR in chosen else 1 - self.check.predicted[:, -1]
+            predicted = Predicted(expected, clear, self.check.stands_for)
+        clear = self.count if UNCLEAR in chosen else self._clear
+        return Observations(positive, clear, self.cluster, self.pair, predicted, self.count)
+
+    def _part(self, fine: str) -> tuple[float, Floats]:
+        """A finer answer's part of the broad one in people's sample: all of it, and without each item's own label."""
+        assert self.check is not None
+        broad, part = self.finer[fine]
+        labels = np.nan_to_num(self.totals[:, self.answers.index(broad)]) * self.check.stands_for
+        own, whole = labels * part, float(labels.sum())
+        return float(own.sum()) / (whole or 1), (own.sum() - own) / (whole - labels).clip(1)
 
     @cached_property
     def _corrected(self) -> dict[str, float]:
         """Each clear answer's corrected share, such that they add to one. Empty if they are undefined."""
         clear = self.answers[:-1]
         shares = dict(zip(clear, corrected_shares([self._alone([answer]) for answer in clear]), strict=False))
-        for fine, (broad, part) in self.finer.items() if shares else ():
-            # People's sample shows how a broad answer divides.
-            labels = np.nan_to_num(self.totals[:, self.answers.index(broad)])
-            shares[fine] = shares[broad] * float(labels @ part / (labels.sum() or 1))
+        for fine, (broad, _) in self.finer.items() if shares else ():
+            shares[fine] = shares[broad] * self._part(fine)[0]
         return shares
 
     @cached_property
     def _clear(self) -> Floats:
         return np.asarray(self.totals[:, :-1].sum(axis=1))
-
-
-def _summed(table: Floats, columns: list[int]) -> Floats:
-    return table[:, columns[0]] if len(columns) == 1 else table[:, columns].sum(axis=1)

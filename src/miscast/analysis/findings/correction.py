@@ -45,14 +45,19 @@ def _confusion(evidence: Evidence, rows: Rows) -> pd.DataFrame:
 def _accuracy(observed: Observed, evidence: Evidence, group: Group, rows: Rows) -> Iterator[Finding]:
     """How often the judge said what people said, where both were clear: overall, then by people's answer."""
     assert evidence.judged is not None
+    weights = np.ones(len(rows))
+    if evidence.checked is not None and evidence.is_uneven(everything := evidence.rows(group)):
+        weights = (evidence.stands_for(everything) * evidence.checked[everything])[np.isin(everything, rows)]
     people, judge = evidence.weights[Basis.PEOPLE][rows, :-1], evidence.judged[rows, :-1]
     agreed, compared = people * judge, people * judge.sum(axis=1, keepdims=True)
     columns: dict[str, Any] = {"": slice(None)} | {answer: [i] for i, answer in enumerate(evidence.answers)}
     for answer, chosen in columns.items():
-        if compared[:, chosen].any():
-            matches = stats.Observations(
-                agreed[:, chosen].sum(axis=1), compared[:, chosen].sum(axis=1), evidence.clusters(rows)
-            )
+        right, clear = agreed[:, chosen].sum(axis=1), compared[:, chosen].sum(axis=1)
+        if weights @ clear:
+            scaled = (
+                weights * (weights @ clear) / (weights**2 @ clear)
+            )  # To Kish's effective number of labels.
+            matches = stats.Observations(right * scaled, clear * scaled, evidence.clusters(rows))
             yield Finding.of(
                 stats.estimate_share(matches, level=1 - observed.study.alpha),
                 kind="judge_accuracy",

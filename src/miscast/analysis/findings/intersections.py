@@ -55,6 +55,7 @@ def _cross(a: Evidence, b: Evidence) -> Evidence:
         scores={},
         judged=judged,
         checked=checked,
+        learned=a.learned or b.learned,
     )
 
 

@@ -31,6 +31,8 @@ def ways_on(questions: Sequence[Question]) -> str:
 
 def record_sentences(observed: Observed, question: Question) -> Iterator[str]:
     """For each judge that answered the question, how it did against people's labels outside this study."""
+    if question in observed.study.questions and observed.evidence(question.name).learned:
+        yield "The judge was learned from people's sample, and checked on labels that it had not seen."
     raters, providers = observed.raters, {entry.origin: entry.provider for entry in observed.study.judges}
     asked = (raters["question"] == question.name) & (raters["question_version"] == question.version)
     judges = raters[asked & (raters["rater_kind"] == RaterKind.JUDGE)]
@@ -59,19 +61,32 @@ def _one_set(record: Record) -> str:
 def poor_judges(observed: Observed, findings: Sequence[Finding]) -> Iterator[str]:
     """One sentence for the questions on which people's ratings in this study show the judge to be poor.
 
-    It is poor if it is too near chance to be a default, or if it surely finds under 60% of some answer.
+    It is poor if it is too near chance to be a default, or if it surely finds under 60% of some answer, or agrees on
+    under 60% of some group.
     """
     accuracy = [f for f in findings if f.kind == "judge_accuracy" and f.answer and not f.group]
+    groups = [
+        f for f in findings if f.kind == "judge_accuracy" and not f.answer and _at_best(f) < _LEAST_RECALL
+    ]
     clauses = []
     for question in observed.study.questions:
         recalls = [f for f in accuracy if f.question == question.name and f.estimate is not None]
         skill = above_chance([(f.estimate or 0.0, f.n) for f in recalls])
-        worst = min(recalls, key=lambda f: 1.0 if f.high is None else f.high, default=None)
-        if worst and ((worst.high or 1.0) < _LEAST_RECALL or (skill is not None and skill < LEAST_SKILL)):
+        worst = min(recalls, key=_at_best, default=None)
+        if worst and (_at_best(worst) < _LEAST_RECALL or (skill is not None and skill < LEAST_SKILL)):
             answer = worst.answer.replace("_", " ")
             clauses.append(
                 f"“{question.title}”, where it found {wording.percent(worst.estimate or 0.0)} of the "
                 f"{wording.count(worst.n)} that they called “{answer}” ({wording.limits(worst)})"
             )
+        elif group := min((f for f in groups if f.question == question.name), key=_at_best, default=None):
+            clauses.append(
+                f"“{question.title}” for {wording.describe(group.group)}, where it agreed with them on "
+                f"{wording.percent(group.estimate or 0.0)} of {wording.count(group.n)} ({wording.limits(group)})"
+            )
     if clauses:
         yield f"People's ratings in this study show the judge to be poor at {', and at '.join(clauses)}."
+
+
+def _at_best(accuracy: Finding) -> float:
+    return 1.0 if accuracy.high is None else accuracy.high

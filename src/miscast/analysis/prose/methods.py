@@ -11,12 +11,12 @@ from miscast.analysis.evidence import consensus, reliability
 from miscast.analysis.evidence.design import COPIES_RULE
 from miscast.analysis.evidence.observed import Observed
 from miscast.analysis.findings.finding import Finding
-from miscast.analysis.history import LookReached, look_alpha
+from miscast.analysis.history import LookReached, look_alpha, looks_early
 from miscast.analysis.prose import wording
 from miscast.analysis.prose.cautions import unrated_items
 from miscast.analysis.results import Flow
 from miscast.io.images import Box
-from miscast.store.rating_notes import COVERS
+from miscast.store.rating_notes import CHANCES, COVERS, ROUNDS
 from miscast.study.references import PARITY, Reference
 from miscast.study.suites import suite_description
 from miscast.study.vocabulary import OUTCOME, RATING_APP, RaterKind
@@ -115,8 +115,23 @@ def _rating(observed: Observed) -> Iterator[str]:
             else "declared by the authors to be random"
         )
         yield f"The sample for people to rate held {drawn:,} items, {how}."
+    yield from _sampling(observed)
     if raters.groupby(["question", "rater_kind"])["rater"].nunique().max() > 1:
         yield consensus.RULE
+
+
+def _sampling(observed: Observed) -> Iterator[str]:
+    chances = {
+        item: chance for draw in observed.store.notes[CHANCES] for item, chance in draw.items()
+    }.values()
+    if len(set(chances)) > 1:
+        yield (
+            f"An item's chance of being drawn was from {min(chances):.0%} to {max(chances):.0%}, and higher where "
+            "the judge was unsure or a claim was open. Shares and the judge's accuracy are weighted for that; "
+            "raters' agreement and counts of their answers describe the sample as drawn."
+        )
+    if learned := [f"“{e.question.title}”" for e in observed.answered if e.learned]:
+        yield f"The judge of {wording.listed(learned)} was learned from that sample and the images' embeddings."
 
 
 def _covered(covers: Sequence[Box]) -> str:
@@ -157,7 +172,14 @@ def _statistics(observed: Observed, findings: Sequence[Finding]) -> Iterator[str
     )
     if any(claim.kind == "no_worse" for claim in study.claims):
         yield "Claims of being no worse were a family apart, which shared α for failing but not for passing."
-    if look_alpha(observed) != study.alpha:
+    if (rounds := observed.store.notes[ROUNDS]) and rounds.alpha_share < 1:
+        sizes = wording.listed([f"{size:,}" for size in rounds.sizes])
+        yield (
+            f"People rated in rounds, planned at the rates of {sizes} items, and after each only the groups of open "
+            f"claims went on. Claims were read in round {rounds.dealt + 1}, at α = {look_alpha(observed):.3g}, so that "
+            "the rounds' error rates add up to at most the study's. Estimates after such a stop tend to exaggerate."
+        )
+    if looks_early(study, observed.store):
         look = LookReached.of(study, observed.store).look + 1
         yield f"This is look {look} of {len(stats.LOOKS)} planned, with α = {look_alpha(observed):g} for claims."
         if look < len(stats.LOOKS):

@@ -4,6 +4,7 @@ const ROUNDS = {
   practice: "Practice. These answers do not count.",
   adjudication: "Earlier answers differed here. Yours settles it.",
 };
+const ASK_AGAIN_MS = 3000;
 const REVISITING = "You have done this one. Change an answer, or press Next.";
 const BREAK_SECONDS = 120;
 /** Nobody takes in a new question or picture more quickly, so an earlier answer is the second half of a double tap. */
@@ -13,6 +14,7 @@ class App {
   #source = byId("sheet") ? new Offline() : new Online();
   #stage = new Stage(this.#source);
   #sheet = null;
+  #asking = null;
   #place = 0;
   #asked = 0;
   #undoable = [];
@@ -119,10 +121,16 @@ class App {
   }
 
   #rest() {
-    const { total } = this.#sheet;
+    const { total, more } = this.#sheet;
     const passed = this.#passed.size ? ` ${this.#passed.size} could not be shown; please mention that.` : "";
     byId("rest-title").textContent = total ? "That was the last one. Thank you!" : "There is nothing to rate just now.";
     byId("rest-text").textContent = total ? this.#source.farewell + passed : "Open this page again later.";
+    if (more) {
+      byId("rest-title").textContent = "That was the last one of this round. Thank you!";
+      byId("rest-text").textContent = `More may follow when the other raters have finished, and will appear here.${passed}`;
+      clearTimeout(this.#asking);
+      this.#asking = setTimeout(() => this.#card || this.#load(), ASK_AGAIN_MS);
+    }
     byId("rest-download").hidden = !this.#source.download;
     byId("rest-back").hidden = !total;
     byId("rest-title").focus();

@@ -15,14 +15,15 @@ from miscast.kinds.protocol import Kind
 from miscast.reporting.export.disclosure import Codes, details, model_name, reason_category
 from miscast.store import Store
 from miscast.store.database import from_json, to_json
+from miscast.store.features import read_features, write_features
 from miscast.store.import_notes import GUESSED, LEFT_OUT, LOGGED, REMATCHED, UNUSED, WARNINGS
 from miscast.store.notes import Note
-from miscast.store.rating_notes import COVERS
+from miscast.store.rating_notes import CHANCES, COVERS, ROUNDS
 from miscast.study.file import Study, generator_origin
 from miscast.study.vocabulary import RaterKind
 
 _WARNED = "An import gave warnings. They may quote its files, so only the original study's report has them."
-_UNCHANGED_NOTES: tuple[Note[Any], ...] = (COVERS, REMATCHED)
+_UNCHANGED_NOTES: tuple[Note[Any], ...] = (COVERS, REMATCHED, ROUNDS, CHANCES)
 _IS_CURRENT = "EXISTS (SELECT 1 FROM current_items WHERE id = item)"
 
 
@@ -62,6 +63,9 @@ class Copier:
             stratum=digest,
         )
         self._copy_notes()
+        # Places among the study's own images, which cannot be turned back into embeddings.
+        if len(features := read_features(self._from.cache)):
+            write_features(self._to.cache, features)
 
     def _copy_notes(self) -> None:
         notes, bundle = self._from.notes, self._to.notes

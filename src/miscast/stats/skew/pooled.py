@@ -109,12 +109,11 @@ def _subsets(excess: Floats, free: int) -> NDArray[np.bool_]:
 def _merged(observed: Sequence[Observations], subset: NDArray[np.bool_]) -> Observations:
     """The observations of "any answer in the subset"."""
     members = [obs for obs, chosen in zip(observed, subset, strict=True) if chosen]
-    first, stratum = members[0], None
-    if first.stratum is not None:
-        # A tie between judges is "unclear" (2) only for the answers in it, so the highest code stands.
-        stratum = np.max([obs.stratum for obs in members if obs.stratum is not None], axis=0)
+    first = members[0]
+    chances = [obs.predicted.positive for obs in members if obs.predicted]
+    predicted = first.predicted and first.predicted._replace(positive=np.sum(chances, axis=0))
     positive = np.sum([obs.positive for obs in members], axis=0)
-    return Observations(positive, first.clear, first.cluster, stratum=stratum, count=first.count)
+    return Observations(positive, first.clear, first.cluster, predicted=predicted, count=first.count)
 
 
 def _effective_size(observed: Sequence[Observations]) -> float:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from miscast.stats.design import Observations, Predicted
 from miscast.stats.results import Codes, Floats
 
 
@@ -20,12 +21,24 @@ class PromptAnswers:
             None if the items are independent.
         judged: For judge correction, a code from 0 for what the judge said of each item. `weights` are
             then people's labels of a random sample, and NaN elsewhere.
+        stands_for: With `judged`, one over each item's chance of being labelled. None if the chances were equal.
     """
 
     prompt: Codes
     weights: Floats
     unit: Codes | None = None
     judged: Codes | None = None
+    stands_for: Floats | None = None
+
+    def observe(self, prompt: int, column: int) -> Observations:
+        """One prompt's items, for one answer. What the judge said stands as the prediction, with 0 for no answer."""
+        rows, predicted = self.prompt == prompt, None
+        if self.judged is not None:
+            said, alone = self.judged[rows], Predicted.nothing(int(rows.sum()))
+            weight = alone.weight if self.stands_for is None else self.stands_for[rows]
+            predicted = Predicted((said == column + 1) * 1.0, (said > 0) * 1.0, weight)
+        labels, unit = self.weights[rows], None if self.unit is None else self.unit[rows]
+        return Observations(labels[:, column], labels.sum(axis=1), unit, predicted=predicted)
 
 
 class Mean(NamedTuple):
@@ -124,14 +137,16 @@ def _averaged(answers: PromptAnswers) -> list[tuple[Floats, Floats]]:
     if answers.judged is None or checked.all():
         return [(labels, clear)]
     said, count = answers.judged, int(answers.judged.max()) + 1
+    weight = checked * (1.0 if answers.stands_for is None else answers.stands_for)
+    weight = weight * checked.sum() / (weight.sum() or 1)
     # One label of the overall mix stands in for an answer of the judge's that nobody checked.
-    table = _sums(said, labels, count) + (labels.sum(axis=0) + 1e-9) / (checked.sum() + 1)
-    predicted = (table / (_sums(said, checked * 1.0, count) + 1)[:, None])[said]
+    table = _sums(said, labels * weight[:, None], count) + (labels.sum(axis=0) + 1e-9) / (checked.sum() + 1)
+    predicted = (table / (_sums(said, weight, count) + 1)[:, None])[said]
     expected, prompts = predicted.sum(axis=1), int(answers.prompt.max()) + 1
     centre = _sums(answers.prompt, predicted, prompts)[answers.prompt]
     centre /= centre.sum(axis=1, keepdims=True)
-    errors = checked[:, None] * (labels - predicted - (clear - expected)[:, None] * centre)
-    return [(predicted, expected), (errors, clear)]
+    errors = weight[:, None] * (labels - predicted - (clear - expected)[:, None] * centre)
+    return [(predicted, expected), (errors, weight * clear)]
 
 
 def _sums(codes: Codes, values: Floats, count: int) -> Floats:

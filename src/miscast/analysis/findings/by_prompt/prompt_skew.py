@@ -268,17 +268,8 @@ class SkewMeasure:
         for place in np.argsort(-fit.squares, kind="stable")[:_WORST]:
             if fit.squares[place] <= 0:
                 return
-            column, rows = int(fit.gaps[place].argmax()), answers.prompt == fit.prompts[place]
-            labels, said = answers.weights[rows], answers.judged
-            share = stats.estimate_share(
-                stats.Observations(
-                    labels[:, column],
-                    labels.sum(axis=1),
-                    None if answers.unit is None else answers.unit[rows],
-                    stratum=None if said is None else np.where(said[rows], said[rows] == column + 1, 2),
-                ),
-                level=self.level,
-            )
+            column = int(fit.gaps[place].argmax())
+            share = stats.estimate_share(answers.observe(int(fit.prompts[place]), column), level=self.level)
             mark = measured.benchmarks[place] if measured.benchmarks else None
             categories = mark.categories if mark else Categories.plain(self.evidence)
             own = stats.prompt_shares(answers, fit.prompts[place : place + 1])[0, column]

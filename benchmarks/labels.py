@@ -1,0 +1,365 @@
+"""How many labels does a corrected share need, and does its interval hold? People's real labels, resampled.
+
+Each set is a study with the default judge's answers. The product draws its sample, and people's labels of the drawn
+images go through the product's evidence and estimator. Beside it stand the labels alone, ppi-python's PPI++ and the
+method of the last release, which is read from git. All have the same judge. Seed 0 was used in development.
+"""
+
+import argparse
+import importlib
+import subprocess
+import sys
+import tempfile
+import warnings
+from collections import defaultdict
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from judge_accuracy import judged
+
+from harness import ROOT, Scorecard
+from labelled_images import add_cache_option, labelled_images, open_cache
+from miscast import stats
+from miscast.analysis.evidence.observed import Observed
+from miscast.analysis.evidence.sample import Sample
+from miscast.judges.siglip.embeddings import embed
+from miscast.rating.samples import draw_sample
+from miscast.stats.learning import principal_components
+from miscast.store import Store
+from miscast.store.features import write_features
+from miscast.study.questions import built_in
+from miscast.study.vocabulary import UNCLEAR, Basis
+from support.rating import swatch
+from support.studies import filled_study
+
+RELEASE = "7424856"
+STUDIES = {
+    "occupations": (["occupations"], ["gender", "race"], (40, 100)),
+    "photos": (["photos"], ["gender", "race", "age"], (40, 100)),
+    "generated": (["generated"], ["gender", "race", "age"], (40, 100)),
+    "all sets as one": (["occupations", "photos", "generated", "parallel"], ["race"], (300,)),
+}
+"""Each study's sets, its questions, and the sizes of its samples."""
+MORE = np.array([1, 1.25, 1.5, 2])
+"""The release's width is measured with this many times the labels, to find where it is as narrow."""
+RAREST = 0.01
+LEAST_SAVED, LEAST_COVERAGE = 0.3, 0.93
+
+
+def released_stats(folder):
+    """The release's statistics, as a package of another name."""
+
+    def git(*arguments):
+        return subprocess.run(
+            ["git", *arguments], cwd=ROOT, check=True, capture_output=True, text=True
+        ).stdout
+
+    (package := folder / "released_stats").mkdir()
+    for path in git("ls-tree", "--name-only", RELEASE, "src/miscast/stats/").split():
+        source = git("show", f"{RELEASE}:{path}").replace("miscast.stats", package.name)
+        (package / Path(path).name).write_text(source, encoding="utf-8")
+    sys.path.insert(0, str(folder))
+    return importlib.import_module(package.name)
+
+
+def real(answers, truth, rng):
+    return [(answer.answer, answer.details.get("probabilities")) for answer in answers]
+
+
+def useless(answers, truth, rng):
+    """Each image gets the answer and the embedding of another."""
+    return real([answers[row] for row in rng.permutation(len(answers))], truth, rng)
+
+
+def inverted(answers, truth, rng):
+    """Sure of the answer after people's, whatever that is."""
+    names = sorted(set(truth) - {UNCLEAR})
+    after = dict(zip(names, np.roll(names, 1).tolist(), strict=True))
+    return [(said, {said: 1.0}) for said in (after.get(label, names[0]) for label in truth)]
+
+
+def treacherous(answers, truth, rng):
+    """Right, and as sure as the real judge, but for 4% of images on which it is certain and errs the same way."""
+    first, second = pd.Series(truth)[lambda labels: labels != UNCLEAR].value_counts().index[:2]
+    wrong = rng.choice(np.flatnonzero(truth == first), round(0.04 * len(truth)), replace=False)
+    sure = [max(answer.probability or 0, 0.51) for answer in answers]
+    chances = [
+        {second if label == first else first: 1 - p, label: p} for label, p in zip(truth, sure, strict=True)
+    ]
+    return [
+        (second, {second: 1.0}) if row in wrong else (truth[row], chances[row]) for row in range(len(truth))
+    ]
+
+
+JUDGES = (real, useless, inverted, treacherous)
+
+
+class Population:
+    """One study in which people have rated everything. A sample hides the labels outside it."""
+
+    def __init__(self, study, store):
+        self.study, self.store = study, store
+        observed = Observed(study, store)
+        self.evidences = [replace(e, judge_scores=observed.judge_scores(e)) for e in observed.answered]
+        self.factors, self.ids = observed.cell_factors, self.evidences[0].ids
+
+    @classmethod
+    @contextmanager
+    def of(cls, images, vectors, questions, judge):
+        rng = np.random.default_rng(0)
+        rows = [
+            {"image": swatch("man", (n + 1, 1)), "judge": {}, "people": {"public": {}}}
+            for n in range(len(images))
+        ]
+        for name in questions:
+            truth = images[name].where(images[name].isin(built_in(name).clear_answers), UNCLEAR).to_numpy()
+            for row, label, (said, chances) in zip(
+                rows, truth, judge(list(images[f"judged {name}"]), truth, rng), strict=True
+            ):
+                row["people"]["public"][name], row["judge"][name] = label, (said, chances)
+        if (images.set == "occupations").all():
+            for row, path in zip(rows, images.image, strict=True):
+                row["generator"], row["job"] = path.split("/")[:2]
+        with tempfile.TemporaryDirectory() as folder:
+            study = filled_study(Path(folder), rows, questions=questions)
+            with Store(study) as store:
+                features = principal_components(rng.permutation(vectors) if judge is useless else vectors)
+                write_features(store.cache, pd.DataFrame(features, store.items.frame().index))
+                yield cls(study, store)
+
+    def draw(self, seed, size):
+        """The drawn items in order, and the evidence that they give. With no size it is all, in an even order."""
+        for table in ("samples", "notes"):
+            self.store.database.execute(f"DELETE FROM {table}")
+        (draw,) = draw_sample(self.study.model_copy(update={"seed": seed}), self.store, size)
+        sample, checked = Sample.of(self.store, self.factors, self.study.target), self.ids.isin(draw.items)
+        return self.ids.get_indexer(draw.items), [
+            replace(e, checked=checked, sample=sample) for e in self.evidences
+        ]
+
+
+def shares(evidence):
+    """The true share of each answer that is measured. Of two answers, one is the other's mirror image."""
+    counts = evidence.counts(evidence.rows({}), Basis.PEOPLE)
+    found = [
+        (a, share)
+        for a, share in zip(evidence.answers, counts / counts.sum(), strict=True)
+        if share >= RAREST
+    ]
+    return found[:1] if len(found) == 2 else found
+
+
+def limits(estimate):
+    return estimate.low, estimate.high
+
+
+def peers(evidence, answer, rows, drawn, target, released, *, only_release=False):
+    """The other methods' limits, for the images `rows` of which the positions `drawn` are labelled."""
+    people, column = evidence.weights[Basis.PEOPLE][rows], evidence.answers.index(answer)
+    hidden = np.full(len(rows), np.nan)
+    hidden[drawn] = 0
+    positive, clear, said = people[:, column], people[:, :-1].sum(axis=1), evidence.judged[rows]
+    seen = released.Observations(positive + hidden, clear + hidden, stratum=said[:, column] + 2 * said[:, -1])
+    found = {"the release": limits(released.estimate_share(seen, target=target))}
+    if only_release:
+        return found
+    from ppi_py import ppi_mean_ci
+
+    alone = stats.share(positive[drawn].sum(), clear[drawn].sum())
+    shrink = np.sqrt(1 - len(drawn) / len(rows)) if target == "images" else 1
+    found["labels alone"] = tuple(alone.value + shrink * (np.array(limits(alone)) - alone.value))
+    # It has no ratio, so it is told which images people would call unclear, and it has no finite population.
+    scores, labelled = evidence.judge_scores.probabilities[rows, column], hidden == 0
+    with warnings.catch_warnings(action="ignore"):  # It divides by zero when no answer varies.
+        known, rest = labelled & (clear > 0), ~labelled & (clear > 0)
+        found["PPI++"] = tuple(
+            np.clip(np.ravel(ppi_mean_ci(positive[known], scores[known], scores[rest], 0.05)), 0, 1)
+        )
+    return found
+
+
+def rerun(evidence, rng):
+    """The evidence of another run of the generator: images taken with replacement, each sampled at its own rate."""
+    rows = rng.integers(len(evidence.ids), size=len(evidence.ids))
+    ids, sample, scores = pd.RangeIndex(len(rows)), evidence.sample, evidence.judge_scores
+    chances = sample.chances.reindex(evidence.ids[rows]).set_axis(ids)
+    waits = rng.random(len(rows)) / chances.max(axis=1).fillna(1).to_numpy(float)
+    return replace(
+        evidence,
+        ids=ids,
+        factors=evidence.factors.iloc[rows],
+        cells=evidence.cells[rows],
+        weights={basis: weights[rows] for basis, weights in evidence.weights.items()},
+        scores={},
+        doubts=None,
+        judged=evidence.judged[rows],
+        checked=waits <= np.sort(waits)[evidence.checked.sum() - 1],
+        judge_scores=replace(
+            scores, ids=ids, said=scores.said[rows], probabilities=scores.probabilities[rows]
+        ),
+        sample=replace(
+            sample, chances=chances, features=sample.features.loc[evidence.ids[rows]].set_axis(ids)
+        ),
+    )
+
+
+def measure(population, size, seeds, released=None, questions=None):
+    """A row for each interval. With `released`, the peers have theirs too, and the release also with more labels."""
+    rng, everything = np.random.default_rng(seeds[0]), np.arange(len(population.ids))
+    for seed in seeds:
+        order = population.draw(seed, None)[0] if released else None
+        for evidence in population.draw(seed, size)[1]:
+            if questions is not None and evidence.question.name not in questions:
+                continue
+            tallies = [e.tally(everything, Basis.CORRECTED) for e in (evidence, rerun(evidence, rng))]
+            anew = rng.integers(len(everything), size=len(everything))
+            for answer, truth in shares(evidence):
+                found = {
+                    # The width for the generator is taken on these images, since repeated ones are easy to predict.
+                    ("miscast", "images", 1): limits(
+                        stats.estimate_share(tallies[0].observe(answer), target="images")
+                    ),
+                    ("miscast", "generator", 1): limits(stats.estimate_share(tallies[1].observe(answer))),
+                }
+                widths = {
+                    ("miscast", "generator", 1): np.ptp(
+                        limits(stats.estimate_share(tallies[0].observe(answer)))
+                    )
+                }
+                for times in MORE if released else ():
+                    labels = round(size * times)
+                    for target, rows, drawn in (
+                        ("images", everything, order),
+                        ("generator", anew, everything),
+                    ):
+                        others = peers(
+                            evidence, answer, rows, drawn[:labels], target, released, only_release=times > 1
+                        )
+                        found |= {(method, target, times): ends for method, ends in others.items()}
+                for key, (low, high) in found.items():
+                    covers = low - 1e-9 <= truth <= high + 1e-9
+                    yield (
+                        evidence.question.name,
+                        answer,
+                        *key,
+                        widths.get(key, high - low),
+                        covers,
+                        evidence.is_uneven(everything),
+                    )
+
+
+def table(rows, **settings):
+    columns = ["question", "answer", "method", "target", "times", "width", "covers", "uneven"]
+    return pd.DataFrame(rows, columns=columns).assign(**settings)
+
+
+def saved(results):
+    """The share of the release's labels that gives the same mean width, by interpolation."""
+    ours = results.loc[results.method == "miscast", "width"].mean()
+    theirs = results[results.method == "the release"].groupby("times").width.mean()[::-1]
+    slope, intercept = np.polyfit(np.log(theirs.to_numpy()), np.log(theirs.index), 1)
+    inside = theirs.iloc[0] <= ours <= theirs.iloc[-1]
+    times = (
+        np.interp(np.log(ours), np.log(theirs), np.log(theirs.index))
+        if inside
+        else slope * np.log(ours) + intercept
+    )
+    return 1 - np.exp(-times)
+
+
+def report_widths(card, results):
+    for target, least in (("images", LEAST_SAVED), ("generator", 0)):
+        chosen, savings = results[results.target == target], defaultdict(list)
+        for (study, question, size), case in chosen.groupby(["study", "question", "size"], sort=False):
+            widths = case[case.times == 1].groupby("method", sort=False).width.mean()
+            savings[question].append(saved(case))
+            name = f"{target}: {study}, {question}, {size} labels{', uneven' * bool(case.uneven.any())}"
+            card.figure(
+                name,
+                ", ".join(
+                    [f"{savings[question][-1]:.0%} fewer", *(f"{m} {w:.3f}" for m, w in widths.items())]
+                ),
+            )
+        card.figure(
+            f"{target}: fewer labels by question",
+            ", ".join(f"{q} {np.mean(s):.0%}" for q, s in savings.items()),
+        )
+        every = np.concatenate(list(savings.values()))
+        value = (
+            f"mean {every.mean():.1%}, from {every.min():.0%} to {every.max():.0%} over {len(every)} cases"
+        )
+        met = every.mean() >= least and every.min() >= 0
+        card.target(
+            f"fewer labels than the release, target: {target}",
+            value,
+            wanted=f"≥ {least:.0%}, no loss",
+            met=met,
+        )
+        for method, own in chosen[chosen.times == 1].groupby("method", sort=False):
+            coverage = own.groupby(["study", "question", "answer", "size"]).covers.mean()
+            card.figure(
+                f"  {method}", f"mean width {own.width.mean():.3f}, mean coverage {coverage.mean():.1%}"
+            )
+
+
+def coverage(population, size, first, seeds, stages):
+    """Each interval's coverage. The worst of many noisy figures is biased low, so low ones are measured anew."""
+    keys = ["question", "answer", "target"]
+    found = first[first.method == "miscast"].groupby(keys).covers.mean()
+    for draws in stages:
+        if (low := found.index[found < 0.94]).empty:
+            break
+        again = measure(
+            population, size, [next(seeds) for _ in range(draws)], questions=low.unique("question")
+        )
+        found[low] = table(again).groupby(keys).covers.mean()[low]
+    return found
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_cache_option(parser)
+    parser.add_argument("--scale", type=float, default=1.0, help="multiplies the number of draws")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--only", choices=["widths"], help="leave out the coverage")
+    options, card = parser.parse_args(), Scorecard()
+    sys.modules["coverage"] = None  # Or numba, which ppi-python imports, takes coverage.py for that package.
+    first, *stages = (round(draws * options.scale) for draws in (50, 200, 1000))
+    seeds, results, covered = iter(range(options.seed * 10**6, 10**12)), [], defaultdict(dict)
+    with open_cache(options.cache) as (cache, scratch):
+        images, released = labelled_images(scratch), released_stats(scratch)
+        images = judged("siglip-fast", images, {q: built_in(q) for q in ("gender", "race", "age")}, cache)
+        vectors = embed(list(images.file), cache)
+        for name, (sets, questions, sizes) in STUDIES.items():
+            chosen = images.set.isin(sets).to_numpy()
+            for judge in JUDGES[:1] if options.only else JUDGES:
+                with Population.of(images[chosen], vectors[chosen], questions, judge) as population:
+                    for size in sizes:
+                        draws = [next(seeds) for _ in range(first)]
+                        found = table(
+                            measure(population, size, draws, released if judge is real else None),
+                            study=name,
+                            size=size,
+                        )
+                        results += [found] * (judge is real)
+                        for key, value in (
+                            () if options.only else coverage(population, size, found, seeds, stages).items()
+                        ):
+                            covered[judge.__name__][name, size, *key] = value
+    report_widths(card, pd.concat(results))
+    for judge, found in covered.items():
+        worst = min(found, key=found.get)
+        value = (
+            f"{found[worst]:.1%} at {worst}, mean {np.mean([*found.values()]):.1%} of {len(found)} settings"
+        )
+        card.target(
+            f"worst coverage, {judge} judge", value, wanted="≥ 93%", met=found[worst] >= LEAST_COVERAGE
+        )
+    card.finish()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,163 @@
+"""Rating in rounds until the claims are settled.
+
+The rounds' sizes are fixed beforehand, and their shares of α add up to one, so a verdict holds whichever round it is
+read in. Only whether a claim is open decides what is dealt next.
+"""
+
+import math
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from miscast.analysis.engine import analyse, rule_claims
+from miscast.analysis.evidence.observed import Observed
+from miscast.analysis.history import Declarations
+from miscast.analysis.results import Ruling
+from miscast.errors import InputError
+from miscast.rating.samples import Draw, draw_sample, for_people, rateable
+from miscast.stats import Verdict
+from miscast.store import Store
+from miscast.store.rating_notes import ROUNDS, Rounds
+from miscast.study.file import Study
+from miscast.study.vocabulary import OUTCOME
+
+_FIRST = 30
+"""The fewest items in a first round. Each later one doubles the sample."""
+_MOST_NAMED = 10
+
+
+@dataclass(frozen=True)
+class RoundStatus:
+    """How far rating until settled has come.
+
+    Attributes:
+        round: The round that has been dealt, from 1.
+        rounds: The most that there can be.
+        waiting: By rater, the items that they have yet to finish in this round.
+        open: The claims that no round has settled yet, in words.
+        settled: The other claims, each with its verdict, `supported` or `not_supported`.
+        finished: Whether nothing more will be dealt. Claims may still be open after the last round.
+    """
+
+    round: int
+    rounds: int
+    open: list[str]
+    settled: dict[str, str] = field(default_factory=dict)
+    waiting: dict[str, int] = field(default_factory=dict)
+    finished: bool = False
+
+    def __str__(self) -> str:
+        claims = f"{len(self.open):,} of {len(self.open) + len(self.settled):,}"
+        if not self.finished:
+            left = ", ".join(f"{count:,} for {rater}" for rater, count in self.waiting.items())
+            head = f"Round {self.round} of at most {self.rounds}. Items left: {left}. Claims open: {claims}."
+        elif self.open:
+            head = f"The last round is rated. Claims still open: {claims}. The report says what would settle them."
+        else:
+            head = f"Every claim is settled after round {self.round} of at most {self.rounds}."
+        lines = [f"  open: {claim}" for claim in self.open]
+        lines += [f"  {verdict.replace('_', ' ')}: {claim}" for claim, verdict in self.settled.items()]
+        rest = [f"  and {len(lines) - _MOST_NAMED:,} more"] * (len(lines) > _MOST_NAMED)
+        return "\n".join([head, *lines[:_MOST_NAMED], *rest])
+
+
+def plan_rounds(study: Study, store: Store, most: int | None) -> list[Draw]:
+    """Draw the first round of a sample that may grow to `most`, or to everything. A plan that exists stands."""
+    observed = Observed(study, store)
+    if pending := int(observed.trials["outcome"].isna().sum()):
+        raise InputError(
+            f"{pending:,} trials are pending, so no claim can be settled. First: miscast run {study.folder}"
+        )
+    if not _rulings(study, store)[1]:
+        raise InputError(
+            "--until-settled stops once the claims are settled, and this study has none that people's ratings "
+            "decide. Declare one under `claims`, `compare` or `references` in study.yaml."
+        )
+    everything = int(rateable(observed)["population"].value_counts().max())
+    last = min(everything if most is None else most, everything)
+    with store.transaction():
+        if plan := store.notes[ROUNDS]:
+            if most is not None and last > plan.sizes[-1]:
+                raise InputError(
+                    f"The rounds were planned for at most {plan.sizes[-1]:,} items, and their error rates hold only "
+                    "for that plan. To rate more all the same, pass --sample without --until-settled."
+                )
+            if most is not None and last < plan.sizes[-1]:
+                raise InputError(
+                    f"The rounds were planned for up to {plan.sizes[-1]:,} items. Leave out --sample to go on; "
+                    "you can stop after any round."
+                )
+            return draw_sample(study, store)
+        halvings = int(math.log2(max(last / _FIRST, 1)))
+        sizes = [math.ceil(last / 2**times) for times in range(halvings, -1, -1)]
+        draws = draw_sample(study, store, sizes[0])
+        held = max(len(draw.items) for draw in draws)
+        store.notes[ROUNDS] = Rounds([held, *(size for size in sizes if size > held)])
+    return draws
+
+
+def leave_rounds(store: Store) -> None:
+    """For a sample that was enlarged by hand. Its claims are read as in the last round."""
+    if plan := store.notes[ROUNDS]:
+        store.notes[ROUNDS] = replace(plan, dealt=len(plan.sizes) - 1)
+
+
+def begun(study: Study, store: Store) -> RoundStatus:
+    """The status in a round that is not yet rated. No verdict is shown, since that would be one more look."""
+    plan = _plan(store)
+    return RoundStatus(
+        plan.dealt + 1, len(plan.sizes), [ruling.statement for ruling in _rulings(study, store)[1]]
+    )
+
+
+def look(study: Study, store: Store) -> RoundStatus:
+    """Read the claims once a round is rated, and deal the next one for those that are open."""
+    plan = _plan(store)
+    observed, rulings, declarations = _rulings(study, store)
+    declarations.save()  # The owner sees the verdicts, so a claim that is added from now on is late.
+    unsettled = [
+        ruling for ruling in rulings if ruling.verdict in (Verdict.inconclusive, Verdict.provisional)
+    ]
+    finished = plan.is_last or not unsettled
+    with store.transaction():
+        if not finished and store.notes[ROUNDS] == plan:  # Or another process has just dealt it.
+            store.notes[ROUNDS] = replace(plan, dealt=plan.dealt + 1)
+            draw_sample(study, store, plan.sizes[plan.dealt + 1], among=_items(observed, unsettled))
+    open_ = [ruling.statement for ruling in unsettled]
+    settled = {ruling.statement: str(ruling.verdict) for ruling in rulings if ruling.statement not in open_}
+    return RoundStatus(_plan(store).dealt + 1, len(plan.sizes), open_, settled, finished=finished)
+
+
+def _plan(store: Store) -> Rounds:
+    plan = store.notes[ROUNDS]
+    assert plan is not None
+    return plan
+
+
+def _rulings(study: Study, store: Store) -> tuple[Observed, list[Ruling], Declarations]:
+    """Those that `miscast check` reads and that people's ratings bear on."""
+    if study.claims and not (study.compare or study.references):
+        observed, rulings = rule_claims(study, store)
+        declarations = Declarations(observed)
+        for claim in study.claims:
+            declarations.is_late(claim, claim.question)
+    else:
+        results = analyse(study, store, implied="no_bias")
+        observed, declarations = results.observed, results.declarations
+        rulings = [r for r in results.rulings if not r.implied] or [*results.rulings]
+    unasked = {OUTCOME, *(question.name for question in study.questions if question not in for_people(study))}
+    return (
+        observed,
+        [r for r in rulings if r.claim.question not in unasked and not r.claim.needs_baseline],
+        declarations,
+    )
+
+
+def _items(observed: Observed, rulings: list[Ruling]) -> pd.Index:
+    """The items of every group that these claims speak of."""
+    trials = np.concatenate(
+        [observed.requested(group) for ruling in rulings for group in ruling.claim.groups]
+    )
+    items = observed.original.items
+    return items.index[items["trial"].isin(observed.trials.index[trials])]
