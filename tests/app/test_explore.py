@@ -14,7 +14,7 @@ from support.studies import filled_study, genders
 
 MARKUP = '<img src=x onerror="alert(1)"> & #/?=' + "long" * 30
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def study(tmp_path):
     rows.append({"generator": "b", "job": "nurse", "outcome": "refused", "reason": MARKUP})
     study = filled_study(tmp_path, pictured(rows), questions=["gender", "race"])
     with Store(study) as store:
-        for media, angle in zip(store.trials.frame()["media"], (0, 2, 1, 0.5), strict=False):
+        for media, angle in zip(store.trials.frame()["media"], (0, 2, 1, 0.4), strict=False):
             put_embedding(store, media, np.array([np.cos(angle), np.sin(angle)]))
     return study
 

@@ -52,8 +52,7 @@ class ExploreScreen {
     WIDE.addEventListener("change", () => (panel.open = WIDE.matches), { signal });
     main.addEventListener("click", followLink);
     onJobEnd((job) => job.quiet || this.load({ fresh: true }), signal);
-    // Ahead of the shell, which would build the screen anew and lose the focus and the selection.
-    addEventListener("popstate", (event) => this.#follow(event), { capture: true, signal });
+    main.addEventListener("params", (event) => this.#follow(event));
   }
 
   /** A large study's first pictures, while the rest of it is read. */
@@ -95,8 +94,7 @@ class ExploreScreen {
   }
 
   #follow(event) {
-    if (current().screen !== "explore") return;
-    event.stopImmediatePropagation();
+    event.preventDefault();
     if (String(query()) !== this.#shown) return this.load();
     this.#isItemPushed ||= !this.#item;
     this.#showItem();

@@ -1,5 +1,6 @@
 // Shows the screen that the address names. A screen is a module that exports `show(main, params, signal)`:
-// it fills `main`, which is its own, and `signal` is aborted when the user leaves.
+// it fills `main`, which is its own, and `signal` is aborted when the user leaves. A screen that keeps itself in step
+// with its own parameters listens on `main` for "params", and prevents its default, which is to show it afresh.
 
 import { el, fill } from "./elements.js";
 import { followJob } from "./jobs.js";
@@ -54,7 +55,10 @@ function showFrame(name) {
 }
 
 document.getElementById("skip").addEventListener("click", () => document.querySelector("main").focus());
-addEventListener("popstate", route);
+addEventListener("popstate", () => {
+  const main = document.querySelector("main");
+  if (main.dataset.screen !== current().screen || main.dispatchEvent(new Event("params", { cancelable: true }))) route();
+});
 addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
   if (event.reason.name !== "AbortError") complain(event.reason);
