@@ -24,6 +24,7 @@ nav:
   - Tutorials: [tutorials/folder.md, tutorials/notebook.md, tutorials/large-run.md, tutorials/release-gate.md]
   - How-to guides:
       - how-to/importing.md
+      - how-to/exploring.md
       - how-to/revising.md
       - how-to/rating.md
       - how-to/running.md
