@@ -11,6 +11,12 @@ from support.rating import answer_all
 
 MARKUP = "<img src=x onerror=alert(1)> & 'co' $HOME"
 """A name that would show if a page took it for HTML, or a shell for anything but a word."""
+_KEY_TOWARDS = """(node) => {
+    const at = document.activeElement;
+    if (node === at) return null;
+    if (node.type === "radio" && node.name === at.name) return "ArrowDown";
+    return at.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_PRECEDING ? "Shift+Tab" : "Tab";
+}"""
 
 
 def small_folder(parent):
@@ -56,11 +62,10 @@ class Keyboard:
     def reach(self, role, name):
         scope = self.page.locator("dialog[open]") if self.page.locator("dialog[open]").count() else self.page
         control = scope.get_by_role(role, name=name).first.element_handle()
-        follows = "(node) => node !== document.activeElement && document.activeElement.compareDocumentPosition(node)"
         for _ in range(80):
-            if not (position := control.evaluate(follows)):
+            if not (key := control.evaluate(_KEY_TOWARDS)):
                 return control
-            self.page.keyboard.press("Shift+Tab" if position & 2 else "Tab")
+            self.page.keyboard.press(key)
         raise AssertionError(f"Tab does not reach the {role} {name!r}.")
 
     def press(self, name, role="button"):

@@ -1,0 +1,62 @@
+from support.app import Keyboard, rate
+from support.rating import press, stored
+
+
+def test_ties_are_counted_and_an_adjudicator_settles_them(serve, client, visit, study):
+    server = serve(study)
+    own = client(server)
+    own.post("rating/links", json={"raters": ["ann", "bo"], "sample": 4})
+    links = own.get("rating").json()["rating"]["links"]
+    assert [rate(links["ann"], "woman"), rate(links["bo"], "man")] == [4, 4]
+
+    user = Keyboard(page := visit(server, "rate"))
+    page.get_by_text("4 images have no majority").wait_for()
+    assert page.get_by_role("region", name="Agreement").locator("td b").first.inner_text() == "0%"
+    user.type("Who adjudicates?", "cy")
+    user.press("Make their link")
+    link = page.get_by_role("link", name="Open cy’s link").get_attribute("href")
+    user.see("Disagreements", check=True)
+    assert rate(link, "woman") == 4
+    page.get_by_text("All settled: 4 images.").wait_for()
+
+
+def test_a_mistaken_change_leaves_the_links_working(serve, client, study):
+    own = client(serve(study))
+    own.post("rating/links", json={"raters": ["ann"], "sample": 2})
+    link = own.get("rating").json()["rating"]["links"]["ann"]
+    assert (
+        "not a region"
+        in own.post("rating/links", json={"raters": ["bo"], "cover": ["middle"]}).json()["detail"]
+    )
+    assert rate(link, "woman") == 2
+
+
+def test_a_rater_elsewhere_gets_a_file_and_their_answers_are_added(serve, visit, browser, study, tmp_path):
+    user = Keyboard(page := visit(serve(study), "rate"))
+    user.type("Raters, one name a line", "ann")
+    user.type("Images in the sample", "1", "spinbutton")
+    user.press("by email", "radio")
+    user.press("Draw the sample")
+    with page.expect_download() as packet:
+        user.press("Download rate-ann.html", "link")
+    packet.value.save_as(tmp_path / "packet.html")
+
+    with browser.new_page() as elsewhere:
+        elsewhere.goto((tmp_path / "packet.html").as_uri())
+        press(elsewhere, "2")
+        with elsewhere.expect_download() as answers:
+            elsewhere.locator("#rest-download").click()
+        answers.value.save_as(tmp_path / "answers.json")
+
+    user.press("Add returned answers", "link")
+    user.press("Add label files…")
+    page.locator(".entries li").first.wait_for()
+    user.type("Folder", str(tmp_path / "answers.json"))
+    user.press("Go")
+    user.press("Choose 1 file")
+    page.get_by_role("button", name="Remove answers.json").wait_for()
+    user.press("Continue")
+    user.see("What that gives", check=True)
+    user.press("Add them")
+    page.get_by_text("1 of 1").wait_for()
+    assert stored(study)[["rater", "answer"]].to_numpy().tolist() == [["ann", "man"]]
