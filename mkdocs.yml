@@ -38,6 +38,7 @@ nav:
       - how-to/extending.md
   - Reference:
       - reference/glossary.md
+      - reference/app.md
       - reference/study-file.md
       - reference/formats.md
       - reference/providers.md
