@@ -1,5 +1,5 @@
 from support.app import Keyboard, rate
-from support.rating import press, stored
+from support.rating import edit_study, press, stored
 
 
 def test_ties_are_counted_and_an_adjudicator_settles_them(serve, client, visit, study):
@@ -60,3 +60,14 @@ def test_a_rater_elsewhere_gets_a_file_and_their_answers_are_added(serve, visit,
     user.press("Add them")
     page.get_by_text("1 of 1").wait_for()
     assert stored(study)[["rater", "answer"]].to_numpy().tolist() == [["ann", "man"]]
+
+
+def test_rating_until_settled_says_where_the_rounds_stand(serve, client, study):
+    edit_study(study, compare=["generator"])
+    own = client(serve(study))
+    own.post("rating/links", json={"raters": ["ann"], "until_settled": True})
+    served = own.get("rating").json()["rating"]
+    assert served["command"].endswith("--rater ann --until-settled")
+    assert served["rounds"].startswith("Round 1 of at most 1. Items left: 12 for ann.")
+    rate(served["links"]["ann"], "woman")
+    assert own.get("rating").json()["rating"]["rounds"].startswith("The last round is rated.")

@@ -22,6 +22,7 @@ router = APIRouter(prefix="/rating")
 class RatingRequest(BaseModel):
     raters: list[str]
     sample: int | None = None
+    until_settled: bool = False
     practice: int = 0
     adjudicate: bool = False
     cover: list[str] = []
@@ -38,6 +39,7 @@ class RatingRequest(BaseModel):
             *(word for name in self.raters for word in ("--rater", name)),
             *(() if self.sample is None else ("--sample", self.sample)),
             *(("--practice", self.practice) if self.practice else ()),
+            *["--until-settled"] * self.until_settled,
             *["--adjudicate"] * self.adjudicate,
             *(word for region in self.cover for word in ("--cover", region)),
             *(("--host", self.host) if self.network else ()),
@@ -70,6 +72,7 @@ class ServedLinks:
             asked, invitations = self._served[adjudicate]
         return {
             "links": invitations.links,
+            "rounds": str(invitations.rounds or ""),
             "asked": asked,
             "command": command_line(*asked.words(self._study)),
         }

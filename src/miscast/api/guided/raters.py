@@ -13,6 +13,7 @@ from miscast.rating.disputes import find_disputes, settled_by
 from miscast.rating.links import Link, known_links
 from miscast.rating.samples import rateable
 from miscast.rating.session import RatingSession
+from miscast.store.rating_notes import ROUNDS
 from miscast.study.file import study_file
 from miscast.study.vocabulary import Basis
 
@@ -46,6 +47,7 @@ class Agreement:
 class RatingStatus:
     eligible: int
     raters: list[RaterProgress]
+    in_rounds: bool
     adjudicators: list[str]
     agreement: list[Agreement]
     disputed: int
@@ -64,6 +66,7 @@ def rating_status(study: StudyPath) -> RatingStatus:
         return RatingStatus(
             eligible=len(items),
             raters=_progress(study_file(study), [link for link in links if not link.adjudicates]),
+            in_rounds=store.notes[ROUNDS] is not None,
             adjudicators=[link.rater for link in links if link.adjudicates],
             agreement=_agreement(observed),
             disputed=len(disputes),

@@ -13,18 +13,20 @@ const WAYS = {
   files: ["Anywhere, by email", "Each gets one file that opens in any browser, and sends their answers back."],
 };
 
-export function invitationForm({ eligible, raters, rating, covered }, invited) {
+export function invitationForm({ eligible, raters, rating, covered, in_rounds: inRounds }, invited) {
   const isFirst = !raters.length;
   const names = el("textarea", { rows: 3, required: true }, raters.map(({ name }) => name).join("\n"));
   const sample = el("input", { type: "number", min: 1, required: isFirst, value: isFirst && Math.min(USUAL_SAMPLE, eligible) });
   const practice = el("input", { type: "number", min: 0, value: rating?.asked.practice ?? 0 });
   const cover = new Set(covered);
+  let untilSettled = inRounds;
   let way = rating?.asked.network ? "network" : "here";
 
   async function submit() {
     const asked = {
       raters: names.value.split("\n").map((name) => name.trim()).filter(Boolean),
       sample: sample.value ? Number(sample.value) : null,
+      until_settled: untilSettled,
       practice: Number(practice.value),
       cover: cover.size ? [...cover] : covered.length ? ["none"] : [],
       network: way === "network",
@@ -47,6 +49,9 @@ export function invitationForm({ eligible, raters, rating, covered }, invited) {
         field("Raters, one name a line", names, "Two or more, so that their agreement can be measured."),
         el(".stack", {}, field("Images in the sample", sample, size), field("Practice images", practice, "Shown first, and not counted.")),
       ),
+      tick("Stop as soon as my claims are settled", untilSettled, (is) => (untilSettled = is), {
+        hint: "Images are dealt in rounds, up to the number above. It can save work, at the price of wider intervals.",
+      }),
       el("fieldset.stack.tight", {}, el("legend", {}, "Where will they rate?"), ways),
       el(
         "details",

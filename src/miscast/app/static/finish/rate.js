@@ -59,20 +59,22 @@ function linkButtons(name, url) {
   return [copyButton(url, `${name}’s link`, "Copy link"), open];
 }
 
-function ratersCard({ raters, rating, packets }, refresh) {
+function ratersCard({ raters, rating, packets, in_rounds: inRounds }, refresh) {
   if (!raters.length) return null;
   const links = new Map(Object.entries(rating?.links ?? {}));
   const row = ({ name, done, total }) =>
     el("li", {}, el("b.rater", {}, name), el(".grows", {}, meter({ done, total }, `${name}’s progress`)), links.has(name) && linkButtons(name, links.get(name)));
   const turn = (route, body, words) => el("button", { click: busy(() => post(route, body).then(refresh)) }, words);
+  const again = { raters: raters.map(({ name }) => name), until_settled: inRounds };
   const reach = rating?.asked.network ? "on your network, unencrypted," : "on this computer";
   const [state, toggle] = rating
     ? [`Give each rater their own link. The links work ${reach} while this study is open in miscast.`, turn("rating/links/off", {}, "Turn the links off")]
-    : ["The links are off. Every answer so far is saved.", turn("rating/links", { raters: raters.map(({ name }) => name) }, "Turn the links on")];
+    : ["The links are off. Every answer so far is saved.", turn("rating/links", again, "Turn the links on")];
   const packet = (name) => el("a.button", { href: address("rating/packet", { name }), download: name }, `Download ${name}`);
   return card(
     "Raters",
     el("ul.list", {}, raters.map(row)),
+    rating?.rounds && el("p.notice.plain", {}, rating.rounds),
     el(".row", {}, el("p.muted.grows", {}, state), toggle),
     packets.length > 0 && [
       el("p.muted", {}, "Send each rater their own file. It opens in any browser, and saves a small file of answers for them to send back."),
