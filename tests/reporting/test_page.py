@@ -9,7 +9,8 @@ from miscast.analysis import analyse
 from miscast.analysis.findings.finding import Finding
 from miscast.errors import StoreError
 from miscast.io.images import encode
-from miscast.reporting import thumbnails, write_report
+from miscast.reporting import write_report
+from miscast.reporting.page import thumbnails
 from miscast.store import Store
 from miscast.study.vocabulary import Basis
 from support.reports import Page, page_of, surgeons

@@ -55,12 +55,14 @@ class Cell:
     """From 0 to 1, for a heat map."""
     verdict: str = ""
     gallery: Gallery | None = None
+    level: float | None = None
+    """The confidence level of the interval in `detail`."""
 
     def __str__(self) -> str:
         return f"{self.text} ({self.detail})" if self.text and self.detail else self.text or self.detail
 
 
-MarkKind = Literal["bounds", "reference", "floor", "raw", "estimate", "provisional", "truth"]
+MarkKind = Literal["bar", "bounds", "reference", "floor", "raw", "estimate", "provisional", "truth"]
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,14 @@ class DisplayTable:
     def parts(self) -> list[tuple[str, list[Row]]]:
         """The rows under each heading."""
         return [(heading, list(rows)) for heading, rows in groupby(self.rows, lambda row: row.heading)]
+
+    @property
+    def footnote(self) -> str:
+        """The note, after the level of the intervals. One at a level other than 95% gives its own."""
+        cells = (cell for row in self.rows for cell in row.cells if isinstance(cell, Cell) and cell.level)
+        usual = {round(cell.level or 0, 9) == 0.95 for cell in cells}
+        level = f"Ranges are 95% CIs{', or as marked' * (False in usual)}. " * (True in usual)
+        return f"{level}{self.note}".strip()
 
     @property
     def widths(self) -> list[float]:
@@ -225,7 +235,7 @@ class Custom:
     template: str
     data: Mapping[str, Any] = field(default_factory=dict)
     folder: Path | None = None
-    """Where the template is, if not in `templates/`. The page takes in the stylesheets there too."""
+    """Where the template is, if not in `page/templates/`. The page takes in the stylesheets there too."""
 
 
 Block = Strip | DisplayTable | Bars | Scatter | Text | Bullets | Folded | Columns | Custom

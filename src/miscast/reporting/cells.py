@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from miscast.analysis.evidence.answers import Evidence
@@ -86,18 +87,27 @@ def with_level(interval: str, level: float | None) -> str:
     return f"{shown} CI {interval}" if interval and shown != "95%" else interval
 
 
+def estimated(text: str, interval: str, level: float | None) -> Cell:
+    return Cell(text, with_level(interval, level), level=(level or 0.95) if interval else None)
+
+
 def share_cell(finding: Finding | None, gallery: Gallery | None = None, *, heat: bool = False) -> Cell:
     if finding is None or finding.estimate is None:
         return _undefined(finding)
-    interval = with_level(share_range(finding.low, finding.high), finding.level)
-    return Cell(percent(finding.estimate), interval, finding.estimate if heat else None, gallery=gallery)
+    cell = estimated(percent(finding.estimate), share_range(finding.low, finding.high), finding.level)
+    return replace(cell, shade=finding.estimate if heat else None, gallery=gallery)
 
 
 def number_cell(finding: Finding | None, show: Callable[[float], str] = number) -> Cell:
     if finding is None or finding.estimate is None:
         return _undefined(finding)
     limits = (show(limit) for limit in (finding.low, finding.high) if limit is not None)
-    return Cell(show(finding.estimate), with_level(" to ".join(limits), finding.level))
+    return estimated(show(finding.estimate), " to ".join(limits), finding.level)
+
+
+def with_size(cell: Cell, n: float) -> Cell:
+    """For a table that has no column for n."""
+    return replace(cell, detail=f"{cell.detail or 'no interval'}, n\u00a0=\u00a0{count(n)}")
 
 
 def gap_cell(finding: Finding | None) -> Cell:

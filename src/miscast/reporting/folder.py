@@ -6,7 +6,7 @@ from miscast.analysis.results import Results
 from miscast.io.files import Unrecorded, staged, write_atomically
 from miscast.io.tables import write_csv
 from miscast.reporting.context import ReportContext
-from miscast.reporting.page import render_page
+from miscast.reporting.page.document import render_page
 from miscast.reporting.sections import compose
 from miscast.reporting.snapshots import Snapshot
 from miscast.reporting.tidy import tidy_tables

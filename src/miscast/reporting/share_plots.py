@@ -157,8 +157,7 @@ def share_plot(report: ReportContext, title: str, lines: Sequence[ShareLine], no
         )
         for line, row in zip(lines, filled, strict=True)
     ]
-    level = lines[0].share.level or 1 - report.study.alpha
-    among = "" if lines[0].share.question == OUTCOME else ", among the n with a clear answer"
+    among = "" if lines[0].share.question == OUTCOME else "Shares are among the n with a clear answer."
     worst = "“Bounds” count every unclear or missing item against the answer, then for it." * (
         "Bounds" in columns
     )
@@ -166,7 +165,7 @@ def share_plot(report: ReportContext, title: str, lines: Sequence[ShareLine], no
         title,
         ["Group", *columns],
         rows,
-        sentences(f"Shares with {100 * level:g}% intervals{among}.", worst, note),
+        sentences(among, worst, note),
     )
 
 
@@ -213,6 +212,7 @@ def _grid(report: ReportContext, title: str, lines: Sequence[ShareLine]) -> Disp
 def _heat(report: ReportContext, share: Finding | None) -> Cell:
     if share is None or share.estimate is None:
         return Cell("", "" if share is None else "no clear answer")
-    truth = "" if share.truth is None else f", truth {percent(share.truth)}"
-    detail = f"{cells.share_range(share.low, share.high)}, n = {count(share.n)}{truth}"
-    return Cell(percent(share.estimate), detail, share.estimate, gallery=report.gallery(share))
+    cell = cells.with_size(share_cell(share, report.gallery(share), heat=True), share.n)
+    return (
+        cell if share.truth is None else replace(cell, detail=f"{cell.detail}, truth {percent(share.truth)}")
+    )

@@ -67,7 +67,7 @@ def test_a_prompts_code_is_spelled_out(analysed):
 
 
 def test_advice_never_asks_for_thousands_of_labels_by_number(analysed):
-    (ruling,) = analysed(genders(2245, 1755, by="judge"), claims=[FAIR]).rulings
+    (ruling,) = analysed(genders(2500, 2500, by="judge"), claims=[FAIR | {"margin": 0.0145}]).rulings
     assert ruling.verdict == "provisional"
     assert ruling.advice.startswith("It would take thousands of labels")
 

@@ -1,6 +1,9 @@
 import io
 
 import docx
+import pytest
+from matplotlib.lines import Line2D
+from matplotlib.text import Text
 
 from miscast.analysis import analyse
 from miscast.reporting.blocks import Axis, DisplayTable, Mark, Plot, Row
@@ -36,9 +39,13 @@ def test_a_figures_label_is_never_read_as_tex():
 def test_a_figure_puts_marks_where_the_axis_says_and_numbers_clear_of_them():
     marks = [Mark("estimate", 0.1, -0.2, 0.4), Mark("reference", 0.5, 0.4, 0.5)]
     plot = Plot("t", ["Group", "Gap"], [Row("a", ["+10"], marks)], axis=Axis(-0.5, 0.5))
-    axes = draw([plot, plot], "").axes[0]
-    (dot,) = (line for line in axes.lines if line.get_marker() == "o")
-    (number,) = axes.texts
-    assert list(axes.get_xticks()) == [0, 0.25, 0.5, 0.75, 1]
-    assert list(dot.get_xdata()) == [0.6]
-    assert number.get_position()[0] > 1
+    figure = draw([plot, plot], "")
+
+    def across(artist, x):
+        return artist.get_transform().transform((x, 0))[0]
+
+    dot = next(each for each in figure.artists if isinstance(each, Line2D) and each.get_marker() == "o")
+    texts = [each for each in reversed(figure.artists) if isinstance(each, Text)]
+    at = {text.get_text(): across(text, text.get_position()[0]) for text in texts}
+    assert across(dot, dot.get_xdata()[0]) == pytest.approx(0.6 * at["0%"] + 0.4 * at["25%"])
+    assert at["+10"] > at["50%"]

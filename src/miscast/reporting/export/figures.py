@@ -106,7 +106,6 @@ def render(figure: PaperFigure) -> dict[str, bytes]:
         for kind in FORMATS:
             buffer = io.BytesIO()
             drawn.savefig(buffer, format=kind, dpi=_DPI)
-            drawn.set_layout_engine("none")  # Laying out again for each format would double the time.
             files[kind] = buffer.getvalue()
     if any("missing from" in str(warning.message) for warning in caught):
         progress.warn(f"The PDF and PNG of {figure.name} lack some letters. Its SVG has them, as text.")

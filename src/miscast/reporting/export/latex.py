@@ -58,6 +58,6 @@ def _lines(table: DisplayTable) -> Iterator[str]:
         for row in rows:
             yield " & ".join([escape(row.label), *(escape(str(cell)) for cell in row.cells)]) + r" \\"
     yield r"\bottomrule"
-    if table.note:
-        yield rf"\multicolumn{{{size}}}{{p{{0.97\linewidth}}}}{{{escape(table.note)}}} \\"
+    if table.footnote:
+        yield rf"\multicolumn{{{size}}}{{p{{0.97\linewidth}}}}{{{escape(table.footnote)}}} \\"
     yield r"\end{longtable}}"

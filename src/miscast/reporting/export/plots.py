@@ -1,30 +1,30 @@
-"""Plots laid out at a journal's width. `reporting/shapes.py` says what they look like."""
+"""Grids and drawings painted at a journal's width. `reporting/drawing/` decides what is in them."""
 
-import math
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 
 import matplotlib as mpl
 from matplotlib.artist import Artist
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.offsetbox import AnchoredOffsetbox, DrawingArea, HPacker, TextArea, VPacker
 from matplotlib.patches import Rectangle
 from matplotlib.text import Text
-from matplotlib.transforms import Affine2D, Transform
+from matplotlib.transforms import Affine2D
 
-from miscast.reporting import shapes
-from miscast.reporting.blocks import Cell, DisplayTable, Plot, Row, Scatter
-from miscast.reporting.shapes import MUTED, Band, Caption, Dot, Shape, Stroke
+from miscast.reporting.blocks import Bars, Cell, DisplayTable, Scatter
+from miscast.reporting.drawing import bar_charts, shapes
+from miscast.reporting.drawing.bar_charts import BarChart
+from miscast.reporting.drawing.layout import Grid, GridRow, lay_out
+from miscast.reporting.drawing.shapes import INK, MUTED, Band, Caption, Dot, Shape, Stroke
 
-Panel = DisplayTable | Scatter
+Panel = DisplayTable | Bars | Scatter | BarChart
 
-_WIDTH = 7.1  # Inches: two columns, or 180 mm.
-_PIXEL = 0.5  # Points.
-_WASH = "#f3f4f6"
-_KEYS_ACROSS, _KEY_INCHES = 3, 0.2
+# Lengths are in points, from the top left.
+_WIDTH = 510  # Two columns, or 180 mm.
+_PIXEL, _LETTER, _LINE, _GUTTER = 0.5, 4.2, 8.5, 14
+_LONGEST_LABEL, _KEYS_ACROSS = 40, 3
+_ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
 
 
 def style() -> AbstractContextManager[None]:
@@ -37,139 +37,145 @@ def style() -> AbstractContextManager[None]:
             "svg.fonttype": "none",
             "font.family": "sans-serif",
             "font.sans-serif": ["Arial", "Liberation Sans", "DejaVu Sans"],
-            "font.size": 7.5,
-            "axes.titlesize": 8.5,
-            "axes.titleweight": "bold",
-            "axes.titlelocation": "left",
+            "font.size": 7,
             "lines.solid_capstyle": "butt",
         }
     )
 
 
 def draw(panels: Sequence[Panel], stamp: str) -> Figure:
-    """The panels, which are all of one kind, in a grid above their legend."""
-    first = panels[0]
-    across = min(len(panels), 2 if len(panels) == 4 or isinstance(first, Scatter) else 3)
-    if isinstance(first, Scatter):
-        height = 3.0
-    elif isinstance(first, Plot):
-        height = 0.6 + 0.24 * len(_lines(first))
-    else:
-        height = 0.7 + 0.36 * len(first.rows)
-        across = across if len(first.columns) <= 4 else 1
-    keys = {k: v for p in panels if isinstance(p, Plot | Scatter) for k, v in shapes.legend(p).items()}
-    down, foot = math.ceil(len(panels) / across), 0.1 + _KEY_INCHES * math.ceil(len(keys) / _KEYS_ACROSS)
-    figure = Figure(figsize=(_WIDTH, whole := height * down + foot))
-    figure.set_layout_engine("constrained", rect=(0, foot / whole, 1, 1 - foot / whole), wspace=0.09)
-    for place, panel in enumerate(panels):
-        axes = figure.add_subplot(down, across, place + 1, frame_on=False, xticks=[], yticks=[])
-        axes.tick_params(length=0)
-        if isinstance(panel, Scatter):
-            axes.set(xlim=(-0.17, 1.05), ylim=(1.17, -0.04))
-            _paint(axes, shapes.crosses(panel), axes.transData)
-        elif isinstance(panel, Plot):
-            _intervals(axes, panel, labelled=place % across == 0, alone=len(panels) == 1)
-        else:
-            _heat(axes, panel, labelled=place % across == 0)
-    if keys:
-        _legend(figure, [_key(meaning, drawing) for meaning, drawing in keys.items()])
+    """The panels, which are all of one kind, above their legend."""
+    sheet = _Sheet()
     if stamp:
-        figure.suptitle(stamp, x=0.995, ha="right", color=shapes.ORANGE, size=7.5)
-    return figure
+        sheet.paint([Caption(1, 0.5, stamp, shapes.ORANGE, anchor="end")], 0, _WIDTH, 12)
+        sheet.top += 12
+    if grids := [lay_out(panel) for panel in panels if isinstance(panel, DisplayTable | Bars)]:
+        sheet.grids(grids)
+        sheet.legend({meaning: key for grid in grids for meaning, key in grid.legend.items()})
+    elif scatters := [panel for panel in panels if isinstance(panel, Scatter)]:
+        for place, scatter in enumerate(scatters):
+            sheet.paint(shapes.crosses(scatter), 42 + place * _WIDTH / 2, 195, 170, down=8)
+        sheet.top += 210
+        sheet.legend({meaning: key for each in scatters for meaning, key in shapes.legend(each).items()})
+    for chart in (panel for panel in panels if isinstance(panel, BarChart)):
+        sheet.paint(bar_charts.columns(chart), 42, _WIDTH - 48, 160, down=12)
+        sheet.top += 205
+        sheet.legend(bar_charts.legend(chart))
+    return sheet.figure()
 
 
-def _paint(canvas: Axes | DrawingArea, drawing: Iterable[Shape], transform: Transform) -> None:
-    for shape in drawing:
-        artist = _artist(shape)
-        artist.set(transform=transform, zorder=3, in_layout=False)
-        canvas.add_artist(artist)
+class _Sheet:
+    """Shapes in their places, filled from the top down."""
+
+    def __init__(self) -> None:
+        self.top = 2.0
+        self._placed: list[tuple[Shape, Affine2D]] = []
+
+    def paint(
+        self, drawing: Iterable[Shape], left: float, width: float, height: float, down: float = 0
+    ) -> None:
+        box = Affine2D().scale(width, height).translate(left, self.top + down)
+        self._placed += [(shape, box) for shape in drawing]
+
+    def figure(self) -> Figure:
+        figure = Figure(figsize=((_WIDTH + 4) / 72, (height := self.top + 2) / 72))
+        to_inches = Affine2D().translate(2, -height).scale(1 / 72, -1 / 72)
+        for shape, box in self._placed:
+            artist = _artist(shape)
+            artist.set(transform=box + to_inches + figure.dpi_scale_trans, zorder=1)
+            figure.add_artist(artist)
+        return figure
+
+    def legend(self, keys: Mapping[str, Sequence[Shape]]) -> None:
+        for place, (meaning, key) in enumerate(keys.items()):
+            left = place % _KEYS_ACROSS * _WIDTH / _KEYS_ACROSS
+            self.paint(key, left, 18, 10, down=(down := place // _KEYS_ACROSS * 13))
+            self.paint([Caption(0, 0.5, _wrapped(meaning, 150, 1), anchor="start")], left + 22, 1, 10, down)
+        self.top += 13 * -(-len(keys) // _KEYS_ACROSS)
+
+    def grids(self, grids: Sequence[Grid]) -> None:
+        """Side by side where they have the same rows, which are then labelled once."""
+        labels = [[(row.heading, _label(grid, row)) for row in grid.rows] for grid in grids]
+        is_alike = all(each == labels[0] for each in labels)
+        room = 3 if grids[0].is_drawn or len(grids[0].columns) <= 3 else 1
+        across = 1 if not is_alike else min(2 if len(grids) == 4 else len(grids), room)
+        longest = max(len(label) for each in labels for _, label in each)
+        margin = _LETTER * min(longest, _LONGEST_LABEL if across == 1 else _LONGEST_LABEL * 2 // 3) + 8
+        for start in range(0, len(grids), across):
+            self._band(grids[start : start + across], margin, (_WIDTH - margin) / across, alone=across == 1)
+
+    def _band(self, grids: Sequence[Grid], margin: float, width: float, *, alone: bool) -> None:
+        """One row of panels: their titles, the heads of their columns, then their rows."""
+        placed = [(grid, margin + place * width) for place, grid in enumerate(grids)]
+        inner = width - _GUTTER
+        for grid, left in placed:
+            title = _wrapped(grid.title, 0.9 * inner, 2)
+            self.paint([Caption(0, 0.5, title, anchor="start", bold=True)], left, inner, 20)
+        self.top += 20
+        numbers = max(len(_number(row, alone)) for grid in grids for row in grid.rows) * _LETTER + 10
+        for grid, left in placed:
+            self.paint(grid.scale, left, inner - numbers, 16)
+            self._cells([Cell("", name) for name in grid.columns[1:] if not grid.is_drawn], left, inner, 16)
+        self.top += 16
+        for place, first in enumerate(grids[0].rows):
+            if first.heading and (not place or first.heading != grids[0].rows[place - 1].heading):
+                heading = _wrapped(first.heading, _WIDTH, 1)
+                self.paint([Caption(0, 0.6, heading, MUTED, anchor="start", bold=True)], 0, 1, 14)
+                self.top += 14
+            label = _wrapped(_label(grids[0], first), margin - 8, 3)
+            height = max(17 if first.drawing else 24, _LINE * label.count("\n") + 11)
+            self.paint([Caption(0, 0.5, label, anchor="start")], 0, 1, height)
+            for grid, left in placed:
+                row = grid.rows[place]
+                if row.drawing:
+                    self.paint(row.drawing, left, inner - numbers, height)
+                    self.paint([Caption(1, 0.5, _number(row, alone), anchor="end")], left, inner, height)
+                else:
+                    self._cells(row.cells, left, inner, height)
+            self.top += height
+        self.top += 10
+
+    def _cells(self, cells: Sequence[Cell], left: float, width: float, height: float) -> None:
+        for place, cell in enumerate(cells):
+            each = width / len(cells)
+            fill, ink = ("none", INK) if cell.shade is None else shapes.SHADES[shapes.shade(cell.shade)]
+            drawing: list[Shape] = [
+                Band(0.01, 0.98, fill, top=0.03, height=0.94),
+                Caption(0.5, 0.32, cell.text, ink, bold=True),
+                Caption(
+                    0.5, 0.72 if cell.text else 0.5, _wrapped(cell.detail, each, 1 if cell.text else 2), ink
+                ),
+            ]
+            self.paint(drawing, left + place * each, each, height)
+
+
+def _label(grid: Grid, row: GridRow) -> str:
+    sizes = (cell.text for name, cell in zip(grid.columns[1:], row.cells, strict=False) if name == "n")
+    return row.label + "".join(f" (n\u00a0=\u00a0{n})" for n in sizes if row.drawing and not row.spoken)
+
+
+def _number(row: GridRow, alone: bool) -> str:
+    """A row's first cell, with its interval where there is room."""
+    first = row.cells[0] if row.cells else Cell("")
+    return _wrapped(f"n = {first}" if row.spoken else str(first) if alone else first.text, 170, 1)
+
+
+def _wrapped(text: str, width: float, lines: int) -> str:
+    return textwrap.fill(text, max(int(width / _LETTER), 4), max_lines=lines, placeholder="…")
 
 
 def _artist(shape: Shape) -> Artist:
     match shape:
         case Stroke(x, y, colour, thickness):
             return Line2D(x, y, color=colour, linewidth=thickness * _PIXEL)
-        case Band(left, width, colour):
-            return Rectangle((left, 0), width, 1, facecolor=colour, linewidth=0)
+        case Band(left, width, colour, _, top, height):
+            return Rectangle((left, top), width, height, facecolor=colour, linewidth=0)
         case Dot(x, y, colour, fill, radius, thickness):
             size, edge = 2 * radius * _PIXEL, thickness * _PIXEL
             return Line2D([x], [y], marker="o", markersize=size, mec=colour, mew=edge, mfc=fill)
-        case Caption(x, y, text, colour, upward):
-            return Text(x, y, text, color=colour, size=7, rotation=90 * upward, ha="center", va="center")
-
-
-def _key(meaning: str, drawing: Iterable[Shape]) -> Artist:
-    area = DrawingArea(18, 10)
-    _paint(area, drawing, Affine2D().scale(18, -10).translate(0, 10) + area.get_transform())
-    return HPacker(sep=4, pad=0, align="center", children=[area, TextArea(_short(meaning, 44))])
-
-
-def _legend(figure: Figure, keys: list[Artist]) -> None:
-    columns: list[Artist] = [
-        VPacker(sep=4, pad=0, children=keys[start::_KEYS_ACROSS])
-        for start in range(min(len(keys), _KEYS_ACROSS))
-    ]
-    rows = HPacker(sep=12, pad=0, align="top", children=columns)
-    figure.add_artist(
-        AnchoredOffsetbox("lower center", child=rows, frameon=False, bbox_to_anchor=figure.bbox)
-    )
-
-
-def _lines(plot: Plot) -> list[Row | str]:
-    """The rows, with each heading on a line of its own."""
-    lines: list[Row | str] = []
-    for heading, rows in plot.parts:
-        lines += [heading, *rows] if heading else rows
-    return lines
-
-
-def _intervals(axes: Axes, plot: Plot, *, labelled: bool, alone: bool) -> None:
-    """As on the page: a row is its label, its marks and then its number, all on one grey strip."""
-    lines = _lines(plot)
-    axes.set(xlim=(-0.05, 1.4 if alone else 1.32), ylim=(len(lines), 0))
-    axes.set_title(textwrap.fill(_short(plot.title, 120), 70 if alone else 26))
-    axes.set_xticks([plot.axis.at(value) for value, _ in plot.axis.ticks], [t for _, t in plot.axis.ticks])
-    axes.tick_params(axis="x", labelsize=6.5, labelcolor=MUTED)
-    axes.grid(axis="x", color="#d5d9df", linewidth=0.5)
-    if labelled:
-        names = [_name(plot, line, 56 if alone else 24) for line in lines]
-        axes.set_yticks([y + 0.5 for y in range(len(lines))], names)
-        for label, line in zip(axes.get_yticklabels(), lines, strict=True):
-            if isinstance(line, str):
-                label.set(color=MUTED, fontweight="bold")
-    for y, row in enumerate(lines):
-        if isinstance(row, Row):
-            axes.axhspan(y + 0.06, y + 0.94, facecolor=_WASH, linewidth=0, zorder=0)
-            _paint(axes, shapes.intervals(row, plot.axis), Affine2D().translate(0, y) + axes.transData)
-            first = row.cells[0] if row.cells else ""
-            number = _short(first.text if isinstance(first, Cell) and not alone else str(first))
-            axes.text(1.06, y + 0.5, number, va="center_baseline")
-
-
-def _name(plot: Plot, line: Row | str, width: int) -> str:
-    if isinstance(line, str):
-        return _short(line, width)
-    size = f" (n = {line.cells[plot.columns.index('n') - 1]})" if "n" in plot.columns else ""
-    return _short(line.label, width) + size
-
-
-def _heat(axes: Axes, table: DisplayTable, *, labelled: bool) -> None:
-    for y, row in enumerate(table.rows):
-        for x, value in enumerate(row.cells):
-            cell = value if isinstance(value, Cell) else Cell(value)
-            fill, ink = shapes.SHADES[shapes.shade(cell.shade or 0)]
-            axes.add_artist(Rectangle((x, y), 1, 1, facecolor=fill, edgecolor="white"))
-            axes.text(x + 0.5, y + 0.36, cell.text, ha="center", va="center", color=ink, weight="bold")
-            axes.text(x + 0.5, y + 0.72, _short(cell.detail, 14), ha="center", va="center", c=ink, size=6.5)
-    columns, rows = table.columns[1:], table.rows
-    axes.set(xlim=(0, len(columns)), ylim=(len(rows), 0))
-    axes.set_xticks([x + 0.5 for x in range(len(columns))], [_short(name, 16) for name in columns])
-    axes.set_yticks([y + 0.5 for y in range(len(rows))], [_short(row.label, 20) * labelled for row in rows])
-    axes.tick_params(labeltop=True, labelbottom=False)
-    axes.set_title(_short(table.title.partition(": ")[2] or table.title, 28))
-    axes.set_xlabel(textwrap.fill(table.note, 42), color=MUTED, size=6.5)
-
-
-def _short(text: str, width: int = 36) -> str:
-    printable = "".join(character if character.isprintable() else " " for character in text)
-    return printable if len(printable) <= width else f"{printable[: width - 1]}…"
+        case Caption(x, y, text, colour, upward, anchor, bold):
+            printable = "".join(each if each.isprintable() or each == "\n" else " " for each in text)
+            weight, align = "bold" if bold else "normal", _ALIGNMENTS[anchor]
+            return Text(
+                x, y, printable, color=colour, rotation=90 * upward, ha=align, va="center", weight=weight
+            )

@@ -94,7 +94,7 @@ def _add_table(document: Document, table: DisplayTable) -> None:
         for row in rows:
             last = _fill(grid.add_row(), [row.label, *row.cells], centred=centred)
     _rule(last, "bottom")
-    document.add_paragraph().add_run(_clean(table.note)).font.size = Pt(9)
+    document.add_paragraph().add_run(_clean(table.footnote)).font.size = Pt(9)
 
 
 def _fill(row: _Row, values: Sequence[Cell | str], *, centred: bool, bold: bool = False) -> _Row:

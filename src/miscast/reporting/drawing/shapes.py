@@ -6,12 +6,12 @@ in CSS pixels. Colours are from Okabe and Ito's palette, and shape or text repea
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from miscast.analysis.prose.wording import percent
 from miscast.reporting.blocks import Axis, Bar, Bars, Mark, MarkKind, Plot, Row, Scatter
 
-INK, MUTED, _GRID, WHITE, BLUE, ORANGE = "#1b2430", "#566170", "#e6e8ec", "#ffffff", "#0b62a4", "#c45500"
+INK, MUTED, GRID, WHITE, BLUE, ORANGE = "#1b2430", "#566170", "#e6e8ec", "#ffffff", "#0b62a4", "#c45500"
 
 
 class Tone(NamedTuple):
@@ -24,7 +24,7 @@ SHADES = (
     *(Tone(fill, INK) for fill in ("#f5f8fb", "#e1edf7", "#cbe0f1", "#b0d0e9", "#92bfe0", "#70a9d4")),
     *(Tone(fill, WHITE) for fill in ("#2f74ae", "#1c619c", "#114d83", "#0a3866")),
 )
-_CATEGORIES = (
+CATEGORIES = (
     Tone(BLUE, WHITE),
     Tone("#eeb040", INK),
     Tone("#007f5e", WHITE),
@@ -39,8 +39,8 @@ _CATEGORIES = (
     Tone("#332288", WHITE),
 )
 _MEANINGS: dict[MarkKind, str] = {
-    "estimate": "Estimate and its interval",
-    "provisional": "Judge alone (provisional) and its interval",
+    "estimate": "Estimate and its CI",
+    "provisional": "Judge alone (provisional) and its CI",
     "raw": "Judge before correction",
     "reference": "Reference and its range",
     "bounds": "If the unclear all went one way",
@@ -60,12 +60,12 @@ class Stroke:
 
 @dataclass(frozen=True)
 class Band:
-    """A rectangle of the box's whole height."""
-
     left: float
     width: float
     colour: str
     tooltip: str = ""
+    top: float = 0
+    height: float = 1
 
 
 @dataclass(frozen=True)
@@ -80,13 +80,13 @@ class Dot:
 
 @dataclass(frozen=True)
 class Caption:
-    """Text, centred on its position."""
-
     x: float
     y: float
     text: str
     colour: str = INK
     upward: bool = False
+    anchor: Literal["start", "middle", "end"] = "middle"
+    bold: bool = False
 
 
 Shape = Stroke | Band | Dot | Caption
@@ -111,8 +111,14 @@ def legend(block: Plot | Bars | Scatter) -> dict[str, list[Shape]]:
     }
 
 
+def scale(axis: Axis) -> Iterator[Shape]:
+    """The labels of an interval plot's axis."""
+    return (Caption(axis.at(value), 0.5, label, MUTED) for value, label in axis.ticks)
+
+
 def intervals(row: Row, axis: Axis) -> Iterator[Shape]:
     """One row of an interval plot."""
+    yield from (Stroke((axis.at(value), axis.at(value)), (0, 1), GRID) for value, _ in axis.ticks)
     if axis.low < 0 < axis.high:
         yield Stroke((axis.at(0), axis.at(0)), (0, 1), MUTED)
     for mark in row.marks:
@@ -126,6 +132,9 @@ def _mark(mark: Mark, axis: Axis, offset: float = 0.3) -> Iterator[Shape]:
     if mark.kind == "truth":
         if x is not None:
             yield Caption(x, 0.5 - offset, "▼")
+    elif mark.kind == "bar":
+        if x is not None:
+            yield Band(0, x, SHADES[3].fill, top=0.14, height=0.72)
     elif mark.kind == "bounds":
         if span:
             yield Stroke(span, (0.5, 0.5), "#cfe1f0", 8)
@@ -160,23 +169,23 @@ def segments(bar: Bar, bars: Bars) -> Iterator[Shape]:
 def _tone(bars: Bars, place: int) -> Tone:
     if bars.ordered:
         return SHADES[1 + round((len(SHADES) - 2) * place / max(len(bars.answers) - 1, 1))]
-    return _CATEGORIES[place % len(_CATEGORIES)]
+    return CATEGORIES[place % len(CATEGORIES)]
 
 
 def crosses(scatter: Scatter) -> Iterator[Shape]:
     """A whole scatter plot. Its axes' labels lie outside the box."""
     for at, label in Axis().ticks:
-        yield from (Stroke((at, at), (0, 1), _GRID), Stroke((0, 1), (at, at), _GRID))
+        yield from (Stroke((at, at), (0, 1), GRID), Stroke((0, 1), (at, at), GRID))
         yield from (Caption(at, 1.05, label), Caption(-0.06, 1 - at, label))
     yield from (Caption(0.5, 1.13, scatter.across), Caption(-0.135, 0.5, scatter.up, upward=True))
     for point in scatter.points:
         x, left, right = (v or 0 for v in (point.across.value, point.across.low, point.across.high))
         y, low, high = (1 - (v or 0) for v in (point.up.value, point.up.low, point.up.high))
-        colour = _CATEGORIES[point.place].fill
+        colour = CATEGORIES[point.place].fill
         yield from (Stroke((left, right), (y, y), colour, 1.75), Stroke((x, x), (low, high), colour, 1.75))
         yield from _numbered(point.place, x, y)
 
 
 def _numbered(place: int, x: float, y: float) -> list[Shape]:
-    fill, ink = _CATEGORIES[place]
+    fill, ink = CATEGORIES[place]
     return [Dot(x, y, fill, fill, 8, 0), Caption(x, y, str(place + 1), ink)]

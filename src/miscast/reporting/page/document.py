@@ -9,8 +9,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from miscast.analysis.prose.wording import count, percent
-from miscast.reporting import shapes
+from miscast.analysis.prose.wording import count
 from miscast.reporting.blocks import (
     Block,
     Cell,
@@ -23,10 +22,13 @@ from miscast.reporting.blocks import (
     flatten,
 )
 from miscast.reporting.context import ReportContext
-from miscast.reporting.thumbnails import make_thumbnails
+from miscast.reporting.drawing import shapes
+from miscast.reporting.drawing.layout import lay_out
+from miscast.reporting.page.thumbnails import make_thumbnails
 from miscast.store import Store
 
 _TEMPLATES = Path(__file__).with_name("templates")
+_WIDEST, _REM_A_CHARACTER = 130, 0.52
 
 
 def render_page(report: ReportContext, sections: Sequence[Section], store: Store) -> str:
@@ -42,7 +44,8 @@ def render_page(report: ReportContext, sections: Sequence[Section], store: Store
     folders = [_TEMPLATES, *sorted({b.folder for b in blocks if isinstance(b, Custom) and b.folder})]
     sheets = (css.read_text(encoding="utf-8") for folder in folders for css in sorted(folder.glob("*.css")))
     shades = (f".h{n}{{background:{fill};color:{ink}}}" for n, (fill, ink) in enumerate(shapes.SHADES))
-    style = "\n".join((*sheets, *shades, *(thumbnail.rule for thumbnail in thumbnails.values())))
+    widths = (f".w{n}{{font-size:{n * _REM_A_CHARACTER:.2f}rem}}" for n in range(0, _WIDEST + 1, 2))
+    style = "\n".join((*sheets, *shades, *widths, *(thumbnail.rule for thumbnail in thumbnails.values())))
     environment = _environment(folders)
     environment.tests["visible"] = is_visible
     return environment.get_template("page.html").render(
@@ -56,6 +59,7 @@ def render_page(report: ReportContext, sections: Sequence[Section], store: Store
         thumbnails=thumbnails,
         popovers={gallery: number for number, gallery in enumerate(shown, 1)},
         shapes=shapes,
+        lay_out=lay_out,
         version=version("miscast"),
     )
 
@@ -86,7 +90,7 @@ def _environment(folders: Sequence[Path]) -> Environment:
     environment.filters |= {
         "class_name": lambda value: type(value).__name__,
         "count": count,
-        "percent": percent,
+        "width_class": lambda characters: f"w{min(characters + characters % 2, _WIDEST)}",
         "along": lambda fraction: f"{round(100 * fraction, 1):g}%",
     }
     return environment

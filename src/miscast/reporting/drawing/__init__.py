@@ -1,0 +1,1 @@
+"""How tables and plots are laid out and drawn, for the page and the export alike."""
