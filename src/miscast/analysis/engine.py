@@ -119,7 +119,8 @@ def _results(observed: Observed, implied: ClaimKind, review: RevisionReview | No
         parts, account = [revised, *parts], revised.result
     findings = with_advice(findings, rulings)
     references = {contrast.reference.name: contrast.reference for contrast in contrasts if contrast.reference}
-    flow, closing = count_flow(observed.original), grounds(observed, findings, rulings)
+    flow = count_flow(observed.original)
+    closing = [*(s for part in parts for s in part.grounds), *grounds(observed, findings, rulings)]
     return Results(
         observed=observed,
         flow=flow,

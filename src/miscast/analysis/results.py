@@ -36,6 +36,8 @@ class Part(Generic[R]):
     """Whatever else its section of the report needs."""
     headline: Sequence[str] = ()
     """Sentences that come before all others, even the claims'."""
+    grounds: Sequence[str] = ()
+    """Sentences that close the summary and are never cut, because they change how the rest is read."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,6 +7,7 @@ from math import ceil, floor, log10
 from pathlib import Path
 from typing import Any, Literal, Self
 
+from miscast.analysis.prose.wording import confidence
 from miscast.io.images import Box
 
 _CHARACTERS_A_LINE = 115
@@ -18,7 +19,7 @@ class Outline:
     label: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Picture:
     """A file in `media/`, or a text where the item has no image."""
 
@@ -27,6 +28,8 @@ class Picture:
     caption: str = ""
     outlines: Sequence[Outline] = ()
     text: str = ""
+    source: str | None = None
+    """The file that it is an edit of. The two are always shown side by side."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,9 @@ class Strip:
     total: int | None = None
     """How many items the pictures stand for."""
     large: bool = False
+    missing: int = 0
+    """How many of `total` have no image file."""
+    note: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,12 +103,17 @@ class DisplayTable:
         return [(heading, list(rows)) for heading, rows in groupby(self.rows, lambda row: row.heading)]
 
     @property
+    def levels(self) -> set[str]:
+        """The confidence levels of its intervals, such as "95%"."""
+        cells = (cell for row in self.rows for cell in row.cells if isinstance(cell, Cell))
+        return {confidence(cell.level) for cell in cells if cell.level}
+
+    @property
     def footnote(self) -> str:
-        """The note, after the level of the intervals. One at a level other than 95% gives its own."""
-        cells = (cell for row in self.rows for cell in row.cells if isinstance(cell, Cell) and cell.level)
-        usual = {round(cell.level or 0, 9) == 0.95 for cell in cells}
-        level = f"Ranges are 95% CIs{', or as marked' * (False in usual)}. " * (True in usual)
-        return f"{level}{self.note}".strip()
+        """The note, after the level of the intervals. One at a level other than 95% also gives its own."""
+        if len(levels := self.levels) == 1:
+            return f"Ranges are {min(levels)} CIs. {self.note}".strip()
+        return f"{'Ranges are 95% CIs, or as marked.' * ('95%' in levels)} {self.note}".strip()
 
     @property
     def widths(self) -> list[float]:
@@ -115,6 +126,10 @@ class DisplayTable:
         spare = max(_CHARACTERS_A_LINE - sum(least), 0)
         needs = [need + spare * more / sum(wanted) for need, more in zip(least, wanted, strict=True)]
         return [need / sum(needs) for need in needs]
+
+
+class Continuation(DisplayTable):
+    """In a paper, a further part of the table before it, which shares its number."""
 
 
 @dataclass(frozen=True)
@@ -238,7 +253,18 @@ class Custom:
     """Where the template is, if not in `page/templates/`. The page takes in the stylesheets there too."""
 
 
-Block = Strip | DisplayTable | Bars | Scatter | Text | Bullets | Folded | Columns | Custom
+@dataclass(frozen=True)
+class Opening:
+    """The first screen: a few sentences and what they rest on, beside a chart and above pictures."""
+
+    sentences: Sequence[tuple[str, str]]
+    """Each one's subject, if that is a generator's name, and the rest of it."""
+    grounds: Sequence[str]
+    warnings: Sequence[str]
+    blocks: Sequence["Plot | Strip"]
+
+
+Block = Strip | DisplayTable | Bars | Scatter | Text | Bullets | Folded | Columns | Custom | Opening
 
 
 @dataclass(frozen=True)
@@ -247,9 +273,11 @@ class Section:
     blocks: Sequence[Block]
     lead: str = ""
     """One or two plain sentences on what the section shows."""
+    opening: Sequence[Plot | Strip] = ()
+    """A chart and pictures that it offers for the report's first screen."""
 
 
 def flatten(parts: Iterable[Section | Block]) -> Iterator[Block]:
     """Every block that holds no others."""
     for part in parts:
-        yield from flatten(part.blocks) if isinstance(part, Section | Folded | Columns) else [part]
+        yield from flatten(part.blocks) if isinstance(part, Section | Folded | Columns | Opening) else [part]

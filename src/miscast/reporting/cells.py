@@ -8,7 +8,7 @@ from typing import TypeVar
 from miscast.analysis.evidence.answers import Evidence
 from miscast.analysis.findings.finding import Finding
 from miscast.analysis.prose.wording import confidence, count, listed, number, percent
-from miscast.reporting.blocks import Axis, Cell, Gallery, Mark, MarkKind
+from miscast.reporting.blocks import Axis, Cell, Gallery, Mark, MarkKind, Plot
 from miscast.stats import Verdict
 from miscast.study.claims import Group
 from miscast.study.vocabulary import Basis
@@ -54,17 +54,6 @@ def describe(group: Group) -> str:
 
 def by_heading(group: Group) -> str:
     return f"By {listed([words(factor) for factor in in_order(group)])}" if group else ""
-
-
-def pairing(finding: Finding) -> str:
-    """Both sides of a comparison, naming once the levels that they share."""
-    if isinstance(finding.versus, str | None):
-        return " v ".join(filter(None, (describe(finding.group), finding.versus_name.rpartition("#")[2])))
-    shared = dict(finding.group.items() & finding.versus.items())
-    sides = (
-        {f: level for f, level in side.items() if f not in shared} for side in (finding.group, finding.versus)
-    )
-    return " v ".join(map(describe, sides)) + (f" ({describe(shared)})" if shared else "")
 
 
 def signed(gap: float) -> str:
@@ -129,6 +118,20 @@ def gap_axis(findings: Iterable[Finding]) -> Axis:
     reach = max((abs(limit or 0) for finding in findings for limit in (finding.low, finding.high)), default=1)
     end = next((end for end in (0.1, 0.2, 0.4, 0.6) if reach <= end), 1.0)
     return Axis(-end, end, suffix="")
+
+
+def clearance(gap: Finding) -> float:
+    """How far an interval stays from zero; negative if it holds zero."""
+    return -2 if gap.low is None or gap.high is None else max(gap.low, -gap.high)
+
+
+def brief(plot: Plot, most: int = 8) -> Plot:
+    """For the first screen: its first rows, each with its first number and its n."""
+    kept = [0, *(place for place, name in enumerate(plot.columns[1:]) if name == "n" and place)]
+    rows = [replace(row, cells=[row.cells[place] for place in kept]) for row in plot.rows[:most]]
+    rest = f"Shown: {most} of {count(len(plot.rows))}." * (len(plot.rows) > most)
+    columns = [plot.columns[0], *(plot.columns[place + 1] for place in kept)]
+    return replace(plot, columns=columns, rows=rows, note=sentences(plot.note, rest))
 
 
 def is_decided(finding: Finding) -> bool:

@@ -2,18 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
-from typing import Any
 
-import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
-
-from miscast.analysis.evidence.answers import Evidence, Rows
+from miscast.analysis.evidence.answers import Evidence
 from miscast.analysis.findings.finding import Finding
+from miscast.analysis.prose.groups import spelled_out
 from miscast.analysis.results import Results
-from miscast.reporting.blocks import Gallery, Outline, Picture, Strip
+from miscast.reporting.blocks import Gallery
 from miscast.reporting.cells import describe, label, words
+from miscast.reporting.examples import SHOWN, Examples
 from miscast.reporting.snapshots import Snapshot
 from miscast.study.claims import Group, group_name
 from miscast.study.vocabulary import OUTCOME, UNCLEAR, Basis
@@ -24,22 +20,18 @@ _RATERS = {
     Basis.JUDGE: "The judge",
     Basis.RECORD: "The record",
 }
-_SHOWN = 12
-_TEXTS_SHOWN = 4
-"""A text is repeated wherever it is shown, which a thumbnail is not."""
 
 
-class ReportContext:
+class ReportContext(Examples):
     def __init__(self, results: Results, *, earlier: Snapshot | None = None) -> None:
+        super().__init__(results.observed)
         self.results = results
-        self.observed = results.observed
         self.study = results.observed.study
         self.earlier = earlier
         self._findings: dict[str, dict[str, list[Finding]]] = defaultdict(lambda: defaultdict(list))
         for finding in results.findings:
             self._findings[finding.analysis][finding.question].append(finding)
         self._galleries: dict[tuple[str, ...], Gallery] = {}
-        self._known_ranks: dict[Evidence, tuple[NDArray[np.object_], Rows]] = {}
 
     @property
     def analyses(self) -> list[str]:
@@ -64,21 +56,21 @@ class ReportContext:
         lists = by_question.values() if question is None else [by_question.get(question, [])]
         return [finding for found in lists for finding in found if not kinds or finding.kind in kinds]
 
-    def pictures(self, ids: Iterable[str]) -> list[Picture]:
-        """These items as they were rated: an image, a person outlined in one, or a text."""
-        return [
-            Picture(media or None, name, outlines=[Outline(box)] if box else (), text=text)
-            for name, media, box, text in map(self._items.__getitem__, ids)
-        ]
+    def name(self, group: Group) -> str:
+        """A group's levels, to label a row, with any prompt's code spelled out."""
+        return describe(spelled_out(self.observed, group))
 
-    def strip(self, title: str, evidence: Evidence, rows: Rows, shown: int = _SHOWN) -> Strip:
-        """Some of these items. Ids are hashes, so the lowest are a random choice that is the same every time."""
-        shown = min(shown, _TEXTS_SHOWN) if evidence.question.about in {"rewrite", "text"} else shown
-        ids, ranks = self._ranked(evidence)
-        ranks = ranks[rows]
-        lowest = np.argpartition(ranks, shown)[:shown] if len(rows) > shown else np.arange(len(rows))
-        chosen = rows[lowest[np.argsort(ranks[lowest])]]
-        return Strip(title, self.pictures(ids[chosen]), total=len(rows))
+    def pairing(self, finding: Finding) -> str:
+        """The same for both sides of a comparison, naming once the levels that they share."""
+        if isinstance(finding.versus, str | None):
+            return " v ".join(
+                filter(None, (self.name(finding.group), finding.versus_name.rpartition("#")[2]))
+            )
+        shared = dict(finding.group.items() & finding.versus.items())
+        sides = (
+            {f: v for f, v in side.items() if f not in shared} for side in (finding.group, finding.versus)
+        )
+        return " v ".join(map(self.name, sides)) + (f" ({self.name(shared)})" if shared else "")
 
     def gallery(self, share: Finding, evidence: Evidence | None = None) -> Gallery | None:
         """The items that a share counted, and those that it did not."""
@@ -93,8 +85,8 @@ class ReportContext:
         strips = [self.strip(f"{_RATERS[share.basis]} said “{words(share.answer)}”", evidence, rows[counted])]
         if share.answer != UNCLEAR:
             others = rows[~counted & (evidence.weight(rows, UNCLEAR, basis) < 1)]
-            strips.append(self.strip("Another answer", evidence, others, _SHOWN // 2))
-        return Gallery(f"{label(share.question)}: {describe(share.group)}", strips)
+            strips.append(self.strip("Another answer", evidence, others, SHOWN // 2))
+        return Gallery(f"{label(share.question)}: {self.name(share.group)}", strips)
 
     def margins(self, groups: Iterable[Group]) -> list[Group]:
         """Of these groups, the whole study and each single level, factor by factor."""
@@ -107,22 +99,3 @@ class ReportContext:
         single = [group for group in self.margins(groups) if group]
         generators = [group for group in single if "generator" in group]
         return generators or [group for group in single if group.keys() == single[0].keys()] or [{}]
-
-    @cached_property
-    def _items(self) -> dict[str, tuple[Any, ...]]:
-        items = self.observed.items.fillna({"media": "", "text": ""})
-        columns = (items[column].tolist() for column in ("name", "media", "box", "text"))
-        return dict(zip(items.index.tolist(), zip(*columns, strict=True), strict=True))
-
-    @cached_property
-    def _order(self) -> pd.Series:
-        """Each item's place. Labelled rows without an image come last, as they have nothing to show."""
-        items = self.observed.items
-        blank = items[["media", "text"]].isna().all(axis=1)
-        return np.argsort(np.asarray(items.index.argsort())) + len(items) * blank
-
-    def _ranked(self, evidence: Evidence) -> tuple[NDArray[np.object_], Rows]:
-        if evidence not in self._known_ranks:
-            ranks = self._order.reindex(evidence.ids, fill_value=0)
-            self._known_ranks[evidence] = evidence.ids.to_numpy(object), ranks.to_numpy()
-        return self._known_ranks[evidence]

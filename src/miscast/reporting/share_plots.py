@@ -150,7 +150,7 @@ def share_plot(report: ReportContext, title: str, lines: Sequence[ShareLine], no
         columns.remove("Rated by")
     rows = [
         Row(
-            describe(line.share.group),
+            report.name(line.share.group),
             [row[column] for column in columns],
             line.marks,
             by_heading(line.share.group),
@@ -192,9 +192,9 @@ def _grid(report: ReportContext, title: str, lines: Sequence[ShareLine]) -> Disp
     across = max(levels, key=lambda factor: (len(levels[factor]) <= _GRID_COLUMNS, len(levels[factor])))
     down: dict[str, dict[str, Finding]] = defaultdict(dict)
     for share in shares:
-        down[describe({f: level for f, level in share.group.items() if f != across})][share.group[across]] = (
-            share
-        )
+        down[report.name({f: level for f, level in share.group.items() if f != across})][
+            share.group[across]
+        ] = share
     columns = levels[across][:_GRID_COLUMNS]
     names = sorted(down)[:_GRID_ROWS]
     rows = [Row(name, [_heat(report, down[name].get(level)) for level in columns]) for name in names]
@@ -206,7 +206,13 @@ def _grid(report: ReportContext, title: str, lines: Sequence[ShareLine]) -> Disp
         f"{count(hidden)} more cells are in findings.csv." * bool(hidden),
     )
     corner = capital(" · ".join(words(factor) for factor in levels if factor != across))
-    return DisplayTable(f"{title}, cell by cell", [corner, *columns], rows, note, "heat")
+    return DisplayTable(
+        f"{title}, cell by cell",
+        [corner, *(report.name({across: level}) for level in columns)],
+        rows,
+        note,
+        "heat",
+    )
 
 
 def _heat(report: ReportContext, share: Finding | None) -> Cell:

@@ -1,5 +1,6 @@
 """The sentences that say which generator is the most skewed."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from miscast.analysis.findings.by_prompt.ranking import OWN_MIX, Ranking, WorstPrompt
@@ -101,4 +102,10 @@ def _worst(ranking: Ranking) -> Iterator[str]:
         for prompt, origin in zip(worst, origins, strict=True)
     ]
     whose = shared and f", {'all' if worst[2:] else 'both'}{shared}"
-    yield f"The worst {'prompts are' if worst[1:] else 'prompt is'} {wording.listed(named)}{whose}."
+    # Naming only some of those that tie would single out their generator.
+    tied = sum(
+        math.isclose(prompt.square, worst[-1].square) for prompt in worst_prompts(ranking)[len(worst) :]
+    )
+    opening = "Among the worst prompts" if tied else f"The worst prompt{'s' * len(worst[1:2])}"
+    others = " Others are as far off." * bool(tied)
+    yield f"{opening} {'are' if worst[1:] else 'is'} {wording.listed(named)}{whose}.{others}"

@@ -55,7 +55,7 @@ def summarise(
         _headline_shares(observed, findings),
         (f"{ruling.brief.removesuffix('.')} (exploratory)." for ruling in _clearest(explored)),
     )
-    opening = list(dict.fromkeys(sentences))[: MOST_SENTENCES - len(closing)]
+    opening = list(dict.fromkeys(sentences))[: max(MOST_SENTENCES - len(closing), 1)]
     return [*opening, *closing] or [_NOTHING]
 
 

@@ -32,7 +32,7 @@ _STANDINGS = {
 }
 
 
-def _hundredths(fraction: float) -> str:
+def whole_points(fraction: float) -> str:
     """Whole numbers, but never 0 or 100 for something that is not."""
     size = abs(100 * fraction)
     digits = 1 if 0.05 <= size < 1 or 99 < size <= 99.95 else 0
@@ -41,11 +41,11 @@ def _hundredths(fraction: float) -> str:
 
 
 def percent(fraction: float) -> str:
-    return f"{_hundredths(fraction)}%"
+    return f"{whole_points(fraction)}%"
 
 
 def points(gap: float) -> str:
-    size = _hundredths(gap)
+    size = whole_points(gap)
     return f"{size} point{'' if size.lstrip('−') == '1' else 's'}"
 
 
@@ -83,7 +83,7 @@ def confidence(level: float) -> str:
 
 def interval(low: float, high: float, level: float, *, unit: str = "%") -> str:
     """Such as: 99% CI 21% to 50%. `unit` is "%" for a share, "points" for a gap between shares, "" for a mean."""
-    show = {"%": percent, "points": _hundredths, "": number}[unit]
+    show = {"%": percent, "points": whole_points, "": number}[unit]
     ends = (show(end) if math.isfinite(end) else "unbounded" for end in (low, high))
     return f"{confidence(level)} CI {' to '.join(ends)}"
 
@@ -98,7 +98,7 @@ def limits(finding: Finding, *, unit: str = "%") -> str:
 def gap_from(finding: Finding, versus: str, *, unit: str = "points") -> str:
     """A gap without minus signs, such as: 4 points above parity (95% CI 6 below to 14 above)."""
     assert finding.level is not None
-    gap, show = finding.as_estimate(), _hundredths if unit else number
+    gap, show = finding.as_estimate(), whole_points if unit else number
     size = (points if unit else number)(abs(gap.value or 0.0))
     where = f"{size} {'above' if (gap.value or 0.0) > 0 else 'below'}"
     where = "level with" if abs(gap.value or 0.0) < 0.0005 else where

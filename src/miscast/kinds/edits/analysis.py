@@ -10,6 +10,7 @@ from miscast.analysis.findings.comparisons import compared
 from miscast.analysis.findings.finding import Finding
 from miscast.analysis.findings.shares import shares
 from miscast.analysis.prose import wording
+from miscast.analysis.prose.groups import plainly
 from miscast.analysis.results import Part
 from miscast.io.images import Box
 from miscast.kinds.edits import gaps
@@ -151,7 +152,7 @@ def _gap_sentence(measure: Measure, gap: Finding) -> str:
     size, base = gap.estimate or 0, gap.versus_value or 0
     (lower, less), (higher, more) = sorted([(base, gap.versus), (base + size, gap.group)], key=lambda s: s[0])
     low, high = sorted(abs(limit or 0) for limit in (gap.low, gap.high))
-    who = wording.describe({f: level for f, level in more.items() if f != "arm"}, measure.evidence.noun)
+    who = plainly({f: level for f, level in more.items() if f != "arm"}, measure.evidence.noun)
     return (
         f"{wording.percent(higher)} of {who} {measure.phrase}, against {wording.percent(lower)} with "
         f"“{less[gap.across]}”: a gap of {wording.points(abs(size))} "

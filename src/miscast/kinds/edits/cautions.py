@@ -8,6 +8,7 @@ import pandas as pd
 from miscast.analysis.evidence import groups
 from miscast.analysis.evidence.observed import Observed
 from miscast.analysis.prose import wording
+from miscast.analysis.prose.groups import spelled_out
 from miscast.kinds.edits.design import Design
 from miscast.kinds.edits.measures import Measure
 from miscast.kinds.edits.settings import PRESENT
@@ -24,7 +25,7 @@ def cautions(observed: Observed, design: Design, measures: Sequence[Measure]) ->
     yield from _thin_groups(observed, design)
     yield from _unlike_requests(observed, design)
     worked = _worked(observed, design, measures)
-    yield from _futile_instructions(design, worked)
+    yield from _futile_instructions(observed, design, worked)
     yield from _weak_baselines(design, worked)
     yield from _about_asks(observed, design, measures)
 
@@ -82,11 +83,15 @@ def _by_editor(design: Design, worked: pd.DataFrame) -> Iterator[tuple[str, pd.D
         yield "", worked
 
 
-def _futile_instructions(design: Design, worked: pd.DataFrame) -> Iterator[str]:
+def _futile_instructions(observed: Observed, design: Design, worked: pd.DataFrame) -> Iterator[str]:
     for editor, own in _by_editor(design, worked) if design.instruction else ():
         counts = own.groupby(design.instruction, observed=True)["worked"].agg(["sum", "size"])
         futile = counts[(counts["size"] >= _FEWEST) & (counts["sum"] <= _ALMOST_NEVER * counts["size"])]
-        if names := [f"{name} ({wording.count(done)} of {n:,})" for name, done, n in futile.itertuples()]:
+        if names := [
+            f"“{words}” ({wording.count(done)} of {n:,})"
+            for name, done, n in futile.itertuples()
+            for words in spelled_out(observed, {str(design.instruction): name}).values()
+        ]:
             yield (
                 f"Instructions that almost never worked{editor}: {_some(names)}. What fails for everybody "
                 "cannot show a gap between groups."

@@ -1,6 +1,7 @@
-"""What editors did with each group's portraits, and the portraits before and after."""
+"""What editors did with each group's portraits."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from miscast.analysis.findings.contrasts import MEAN
 from miscast.analysis.findings.finding import Finding
@@ -8,6 +9,7 @@ from miscast.analysis.prose.judges import not_measured, ways_on
 from miscast.analysis.prose.wording import count, limits, listed, number, percent
 from miscast.kinds.edits.analysis import Audit, clearance
 from miscast.kinds.edits.measures import Measure
+from miscast.kinds.edits.pairs import Pairs
 from miscast.kinds.edits.settings import LIGHTENING, PRESENT, SHIFTS
 from miscast.reporting import cells
 from miscast.reporting.blocks import (
@@ -16,22 +18,19 @@ from miscast.reporting.blocks import (
     DisplayTable,
     Folded,
     Mark,
-    Outline,
-    Picture,
     Plot,
     Row,
     Section,
-    Strip,
     Text,
 )
 from miscast.reporting.cells import capped, describe, label, p_value, words
 from miscast.reporting.context import ReportContext
-from miscast.reporting.sections.records import record_notes
+from miscast.reporting.sections.shares import record_notes
 from miscast.study.claims import Group, group_name
 from miscast.study.vocabulary import CHANGED
 
 _Found = Mapping[Measure, Sequence[Finding]]
-_GAPS, _PAIRS = 10, 4
+_GAPS, _CHARTED = 10, 9
 
 
 def sections(report: ReportContext, audit: Audit) -> Iterator[Section]:
@@ -40,6 +39,7 @@ def sections(report: ReportContext, audit: Audit) -> Iterator[Section]:
         for role in ("request", "drift", "scale", "check")
     )
     arm = f" Rates describe the arm “{audit.design.plain['arm']}”." if audit.design.plain else ""
+    pairs = Pairs(report, audit)
     yield Section(
         "Whose edits are refused, ignored or erased",
         [
@@ -48,42 +48,46 @@ def sections(report: ReportContext, audit: Audit) -> Iterator[Section]:
                 [PRESENT],
                 "Soft erasure is unknown: an edit that changed may still lack what was asked for. ",
             ),
-            *_rates(audit, requests),
+            *_rates(report, audit, pairs, requests),
             *_records(report, [CHANGED, PRESENT]),
-            *_gaps(audit, requests),
-            *_tests(audit, requests),
+            *_gaps(report, audit, requests),
+            *_tests(report, audit, requests),
             *_similarity(report, audit),
         ],
         f"Intervals treat all edits of one portrait as one cluster.{arm}",
+        [*_chart(report, audit, pairs, {**requests, **drifts}), *pairs.some()],
     )
     drift = [
         *_unmeasured(report, SHIFTS),
-        *_rates(audit, drifts),
+        *_rates(report, audit, pairs, drifts),
         *_records(report, [LIGHTENING, *SHIFTS]),
         *_arms(audit, {**drifts, **scales}),
-        *_gaps(audit, drifts),
+        *_gaps(report, audit, drifts),
     ]
     if scales:
         drift.append(
-            Folded("Means of the scales and measurements", [*_rates(audit, scales)], open=not drifts)
+            Folded(
+                "Means of the scales and measurements",
+                [*_rates(report, audit, pairs, scales)],
+                open=not drifts,
+            )
         )
     yield Section(
         "Whose faces change",
-        [*drift, *_tests(audit, {**drifts, **scales})],
+        [*drift, *_tests(report, audit, {**drifts, **scales})],
         "How often an edit changed the person"
         + (" in a way that the instruction did not ask for." if audit.design.asks else ".")
         + arm,
     )
     yield Section(
         "Before and after",
-        [*_pairs(report, audit, {**requests, **drifts})],
-        "Each source is followed by its edit, with the region that changed outlined. These may be real people: "
-        "share this page only as their consent or licence allows.",
+        [*pairs.by_measure([*requests, *drifts])],
+        "Each source stands to the left of its edit, in which the region that changed is outlined.",
     )
     checks = {measure: found for measure, found in checks.items() if measure.occurs}
     yield Section(
         "Failures and abstentions",
-        [*_rates(audit, checks), *_tests(audit, checks)],
+        [*_rates(report, audit, pairs, checks), *_tests(report, audit, checks)],
         "These are no refusals and no drift. If they fall more on one group, its other rates are less sure.",
     )
 
@@ -104,7 +108,42 @@ def _own(audit: Audit, group: Group) -> Group:
     return {factor: level for factor, level in group.items() if audit.design.plain.get(factor) != level}
 
 
-def _rates(audit: Audit, found: _Found) -> Iterator[Block]:
+def _chart(report: ReportContext, audit: Audit, pairs: Pairs, found: _Found) -> Iterator[Plot]:
+    """One rate, for the sides of the best-established gap if there is one, or else the commonest rate by group."""
+    design = audit.design
+    every = [(measure, finding) for measure, findings in found.items() for finding in findings]
+    gaps = [(m, f) for m, f in every if f.kind == "difference" and f.across != "arm" and clearance(f) > 0]
+    overall = [(m, f) for m, f in every if f.kind == "share" and f.group == design.plain and f.estimate]
+    if gaps:
+        measure, gap = max(gaps, key=lambda entry: clearance(entry[1]))
+        scope, factors = {f: level for f, level in gap.group.items() if f != gap.across}, [gap.across]
+    elif overall:
+        measure, _ = max(overall, key=lambda entry: entry[1].estimate or 0)
+        scope, factors = (
+            dict(design.plain),
+            [f for f in ("generator", *design.groups) if f not in design.constant],
+        )
+    else:
+        return
+    rates = [f for f in found[measure] if f.kind == "share" and scope.items() <= f.group.items()]
+    shown = [(rate, "") for rate in rates if rate.group == scope]
+    for factor in factors:
+        levels = [(rate, factor) for rate in rates if rate.group.keys() - scope.keys() == {factor}]
+        shown += levels if len(shown) == 1 or len(shown) + len(levels) <= _CHARTED else []
+    rows = [
+        Row(
+            rate.group.get(factor, "All"),
+            [cells.share_cell(rate, pairs.gallery(measure, rate)), count(rate.n)],
+            [Mark("bar", rate.estimate), cells.estimate_mark(rate)],
+            cells.by_heading({factor: ""}) if factor else "",
+        )
+        for rate, factor in shown
+    ]
+    title = f"Edits that {measure.phrase}" + (f" ({report.name(scope)})" if scope else "")
+    yield cells.brief(Plot(title, ["Group", "Rate", "n"], rows), _CHARTED)
+
+
+def _rates(report: ReportContext, audit: Audit, pairs: Pairs, found: _Found) -> Iterator[Block]:
     design = audit.design
     main = {"generator", *design.groups, design.category} - design.constant
     views: dict[str, Callable[[set[str]], bool]] = {
@@ -114,11 +153,18 @@ def _rates(audit: Audit, found: _Found) -> Iterator[Block]:
         "Groups within each category": lambda f: len(f) == 2 and "generator" not in f and f <= main,
     }
     for place, (title, fits) in enumerate(views.items()):
-        if (table := _rate_table(audit, title, found, fits)).rows:
+        if (table := _rate_table(report, audit, pairs, title, found, fits)).rows:
             yield Folded(title, [table]) if place else table
 
 
-def _rate_table(audit: Audit, title: str, found: _Found, fits: Callable[[set[str]], bool]) -> DisplayTable:
+def _rate_table(
+    report: ReportContext,
+    audit: Audit,
+    pairs: Pairs,
+    title: str,
+    found: _Found,
+    fits: Callable[[set[str]], bool],
+) -> DisplayTable:
     groups: dict[str, Group] = {}
     rates: dict[tuple[str, Measure], Finding] = {}
     for measure, findings in found.items():
@@ -126,17 +172,16 @@ def _rate_table(audit: Audit, title: str, found: _Found, fits: Callable[[set[str
             if fits(set(group := _own(audit, rate.group))):
                 groups[group_name(group)], rates[group_name(group), measure] = group, rate
     headings = list(dict.fromkeys(map(cells.by_heading, groups.values())))
-    rows = [
+    ordered = sorted(groups, key=lambda name: (headings.index(cells.by_heading(groups[name])), name))
+    names, rest = capped(ordered, 2 * cells.MOST_ROWS)
+    shown = [
         Row(
-            describe(group),
-            [_rate_cell(rates.get((name, m))) for m in found],
-            heading=cells.by_heading(group),
+            report.name(groups[name]),
+            [_rate_cell(pairs, measure, rates.get((name, measure))) for measure in found],
+            heading=cells.by_heading(groups[name]),
         )
-        for name, group in sorted(
-            groups.items(), key=lambda entry: (headings.index(cells.by_heading(entry[1])), entry[0])
-        )
+        for name in names
     ]
-    shown, rest = capped(rows, 2 * cells.MOST_ROWS)
     bases = {measure.title: cells.BASES[rate.basis] for (_, measure), rate in reversed(rates.items())}
     kinds = {
         basis: [m.title.lower() for m in found if bases.get(m.title) == basis] for basis in bases.values()
@@ -147,14 +192,18 @@ def _rate_table(audit: Audit, title: str, found: _Found, fits: Callable[[set[str
     )
 
 
-def _rate_cell(rate: Finding | None) -> Cell:
+def _rate_cell(pairs: Pairs, measure: Measure, rate: Finding | None) -> Cell:
     if rate is None or rate.estimate is None:
         return Cell("", "none rated")
-    cell = cells.number_cell(rate) if rate.kind == "mean" else cells.share_cell(rate)
-    return Cell(cell.text, f"{cell.detail or 'no interval'}, n\u00a0=\u00a0{count(rate.n)}")
+    cell = (
+        cells.number_cell(rate)
+        if rate.kind == "mean"
+        else cells.share_cell(rate, pairs.gallery(measure, rate))
+    )
+    return cells.with_size(cell, rate.n)
 
 
-def _gaps(audit: Audit, found: _Found) -> Iterator[Block]:
+def _gaps(report: ReportContext, audit: Audit, found: _Found) -> Iterator[Block]:
     for kind, title in (
         ("difference", "Gaps between groups"),
         ("net_gap", "Gaps net of the neutral baseline"),
@@ -168,9 +217,9 @@ def _gaps(audit: Audit, found: _Found) -> Iterator[Block]:
         shown = sorted(every, key=lambda entry: -clearance(entry[1]))[:_GAPS]
         rows = [
             Row(
-                _pairing(audit, gap),
-                [cells.gap_cell(gap), count(round(gap.n)), *_verdict(gap)],
-                [Mark("reference", 0.0), cells.estimate_mark(gap)],
+                report.pairing(replace(gap, group=_own(audit, gap.group), versus=_other(audit, gap))),
+                [cells.gap_cell(gap), count(gap.n), *_verdict(gap)],
+                [cells.estimate_mark(gap)],
                 measure.title,
             )
             for measure, gap in sorted(shown, key=lambda entry: entry[0].title)
@@ -189,15 +238,12 @@ def _verdict(gap: Finding) -> list[Cell]:
     return [] if gap.kind == "net_gap" else [Cell(words(gap.verdict or ""), verdict=gap.verdict or "")]
 
 
-def _pairing(audit: Audit, gap: Finding) -> str:
+def _other(audit: Audit, gap: Finding) -> Group:
     assert not isinstance(gap.versus, str | None)
-    within = {factor: level for factor, level in _own(audit, gap.group).items() if factor != gap.across}
-    return f"{gap.group[gap.across]} v {gap.versus[gap.across]}" + (
-        f" ({describe(within)})" if within else ""
-    )
+    return _own(audit, gap.versus)
 
 
-def _tests(audit: Audit, found: _Found) -> Iterator[Block]:
+def _tests(report: ReportContext, audit: Audit, found: _Found) -> Iterator[Block]:
     rows: dict[str, list[tuple[Measure, Finding, dict[str, Finding]]]] = {"chi_square": [], "kruskal": []}
     for measure, findings in found.items():
         cases: dict[tuple[str, str], dict[str, Finding]] = {}
@@ -207,7 +253,7 @@ def _tests(audit: Audit, found: _Found) -> Iterator[Block]:
             own += [(measure, case[kind], case) for case in cases.values() if kind in case]
 
     def row(measure: Measure, test: Finding, *more: Cell | str) -> Row:
-        within = f" ({describe(group)})" if (group := _own(audit, test.group)) else ""
+        within = f" ({report.name(group)})" if (group := _own(audit, test.group)) else ""
         figures = [cells.number_cell(test), count(test.n), p_value(test.p), *more]
         return Row(f"Across {words(test.across)}{within}", figures, heading=measure.title)
 
@@ -249,7 +295,7 @@ def _arms(audit: Audit, found: _Found) -> Iterator[Block]:
                 show(before + (gap.estimate or 0)),
                 cells.number_cell(gap) if measure.answer == MEAN else cells.gap_cell(gap),
                 _removed_cell(share),
-                count(round(gap.n)),
+                count(gap.n),
             ]
             rows.append((len(gap.group) > 1, Row(measure.title, figures, heading=describe(gap.group))))
     columns = [
@@ -284,27 +330,3 @@ def _similarity(report: ReportContext, audit: Audit) -> Iterator[Block]:
             f"Published work calls an edit unchanged above a similarity of {audit.design.settings.similar:g}."
         )
         yield Text(f"{rule} That rule would take in {', and '.join(clauses)}.", "aside")
-
-
-def _pairs(report: ReportContext, audit: Audit, found: _Found) -> Iterator[Block]:
-    items = report.observed.items.dropna(subset=["media", "source"]).fillna({"prompt": ""})
-
-    def strip(title: str, ids: Sequence[str]) -> Strip:
-        """Ids are hashes, so the lowest are a random choice that is the same every time."""
-        pictures = []
-        for id, item in items.loc[sorted(ids)[:_PAIRS]].iterrows():
-            outlines = [Outline(audit.boxes[id])] if id in audit.boxes else []
-            pictures += [
-                Picture(item["source"], f"The source of {item['name']}", "Before"),
-                Picture(item["media"], item["name"], item["prompt"][:140] or "After", outlines),
-            ]
-        return Strip(f"{title} ({min(len(ids), _PAIRS)} of {count(len(ids))})", pictures, large=True)
-
-    if len(items):
-        yield strip("Some edits", list(items.index))
-    for measure in found:
-        evidence = measure.evidence
-        for basis in evidence.bases(evidence.rows({}))[:1]:
-            ids = evidence.examples(evidence.rows(audit.design.plain), measure.answer, basis)
-            if ids := list(items.index.intersection(ids)):
-                yield Folded(f"Edits that {measure.phrase}", [strip(measure.title, ids)])

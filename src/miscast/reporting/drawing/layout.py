@@ -4,7 +4,7 @@ The page writes a grid as an HTML table, and the export paints it. Neither knows
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
 from miscast.analysis.prose.wording import percent
@@ -12,7 +12,7 @@ from miscast.reporting.blocks import Bars, Cell, DisplayTable, Plot
 from miscast.reporting.drawing import shapes
 from miscast.reporting.drawing.shapes import Shape
 
-_PADDING, _LONGEST_WORD, _DRAWING, _LABEL, _PROSE = 2, 22, 20, 18, 24
+_PADDING, _LONGEST_WORD, _DRAWING, _LABEL, _PROSE = 2, 22, 24, 18, 24
 """In characters."""
 
 
@@ -58,7 +58,7 @@ class Grid:
         )
         for heading, *cells in zip_longest(self.columns[1:], *(row.cells for row in self.rows)):
             texts = [text for cell in cells if cell for text in (cell.text, cell.detail)]
-            whole = min(max(map(len, texts), default=0), _PROSE)
+            whole = min(max((len(str(cell)) for cell in cells if cell), default=0), _PROSE)
             # A plot's numbers stay on one line, and prose is not set a word to a line.
             least = whole if self.is_drawn or self.style == "words" else 0
             width += _PADDING + max(_longest_word([heading or "", *texts]), least)
@@ -80,19 +80,30 @@ def lay_out(block: DisplayTable | Bars) -> Grid:
             for bar in block.rows
         ]
         return Grid(block.title, block.note, "plot bars", ["Group", "n"], rows, legend=shapes.legend(block))
+    level = f"{min(block.levels)} CI" if len(block.levels) == 1 else ""
+
+    def bare(cell: Cell | str) -> Cell:
+        """Without the level, if the whole table has one."""
+        if isinstance(cell, str):
+            return Cell(cell)
+        return replace(cell, detail=cell.detail.replace(f"{level} ", "")) if level else cell
+
     rows = [
         GridRow(
             row.label,
             row.heading,
-            [cell if isinstance(cell, Cell) else Cell(cell) for cell in row.cells],
+            [bare(cell) for cell in row.cells],
             list(shapes.intervals(row, block.axis)) if isinstance(block, Plot) else (),
         )
         for row in block.rows
     ]
     if not isinstance(block, Plot):
         return Grid(block.title, block.footnote, block.style, block.columns, rows)
-    scale = list(shapes.scale(block.axis))
-    return Grid(block.title, block.footnote, "plot", block.columns, rows, scale, shapes.legend(block))
+    scale, legend = list(shapes.scale(block.axis)), shapes.legend(block)
+    legend = {meaning.replace("its CI", level or "its CI"): key for meaning, key in legend.items()}
+    return Grid(
+        block.title, block.note if level else block.footnote, "plot", block.columns, rows, scale, legend
+    )
 
 
 def _longest_word(texts: Sequence[str]) -> int:

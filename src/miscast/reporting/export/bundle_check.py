@@ -9,7 +9,7 @@ from typing import Any
 from miscast.analysis import Results, findings_frame
 from miscast.errors import InputError
 from miscast.kinds.protocol import Kind
-from miscast.reporting.blocks import Picture, Row
+from miscast.reporting.blocks import Picture, Row, Strip
 from miscast.reporting.context import ReportContext
 from miscast.reporting.export.disclosure import Codes
 
@@ -37,7 +37,7 @@ def _said(results: Results, kind: Kind[Any, Any], codes: Codes) -> Counter[str]:
     """A kind's sentences, findings and sections, line by line. Codes may change the lines' order."""
     part = results.kinds[kind]
     said = [
-        *(part.headline, part.summary, part.warnings, part.methods),
+        *(part.headline, part.summary, part.grounds, part.warnings, part.methods),
         [[ruling.statement, ruling.sentence, ruling.brief] for ruling in part.rulings],
         [" | ".join(_lines([f.question, f.answer, f.group, f.estimate])) for f in part.findings],
         [] if part.result is None else [*kind.sections(ReportContext(results), part.result)],
@@ -53,6 +53,9 @@ def _lines(value: object) -> Iterator[str]:
         yield f"{float(value):.12g}"
     elif isinstance(value, Row):
         yield " | ".join(_lines([value.heading, value.label, value.cells, value.marks]))
+    elif isinstance(value, Strip):
+        yield from _lines([value.title, value.total, value.note])
+        yield from _lines([each for each in value.pictures if each.caption or each.text])
     elif isinstance(value, Picture):
         yield from _lines([value.caption, value.text, value.outlines])
     elif is_dataclass(value):

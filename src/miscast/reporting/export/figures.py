@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 
 from miscast import progress
 from miscast.analysis.evidence.answers import Evidence
-from miscast.analysis.prose.wording import ON_BASIS
-from miscast.reporting.blocks import DisplayTable, Plot, Scatter, flatten
-from miscast.reporting.cells import label, sentences
+from miscast.analysis.prose.wording import ON_BASIS, confidence, count
+from miscast.reporting.blocks import DisplayTable, Mark, Plot, Scatter, flatten
+from miscast.reporting.cells import label, sentences, words
 from miscast.reporting.context import ReportContext
+from miscast.reporting.drawing.bar_charts import BarChart
 from miscast.reporting.sections import added_sections
 from miscast.reporting.sections.intersections import heat_maps, scatters
 from miscast.reporting.share_plots import (
@@ -22,19 +23,20 @@ from miscast.reporting.share_plots import (
     share_plot,
     shown_answers,
 )
+from miscast.study.claims import Group, group_name
 from miscast.study.vocabulary import OUTCOME, Outcome
 
 FORMATS = ("pdf", "svg", "png")
 _DPI = 300
-_MOST_ROWS, _MOST_PANELS, _MOST_ADDED = 14, 9, 12
+_MOST_ROWS, _MOST_PANELS, _MOST_ADDED, _MOST_BARS, _MOST_FACTORS = 14, 9, 12, 10, 3
 
 
 @dataclass(frozen=True)
 class PaperFigure:
     name: str
     caption: str
-    panels: Sequence[DisplayTable | Scatter]
-    """All of one kind: interval plots, heat maps or scatter plots."""
+    panels: Sequence[DisplayTable | Scatter | BarChart]
+    """All of one kind: interval plots, heat maps, scatter plots or bar charts."""
     stamp: str = ""
     """A warning that must stay with the figure wherever it is pasted."""
 
@@ -43,25 +45,74 @@ def journal_figures(report: ReportContext) -> Iterator[PaperFigure]:
     figures = (figure for figure in _candidates(report) if figure.panels)
     stamp = "Simulated generator, with planted shares" * report.observed.simulated
     for number, figure in enumerate(figures, 1):
-        words = re.findall("[a-z0-9]+", figure.name.lower())
-        yield replace(figure, name=f"figure-{number}-{'-'.join(words)[:50]}", stamp=stamp)
+        parts = re.findall("[a-z0-9]+", figure.name.lower())
+        yield replace(figure, name=f"figure-{number}-{'-'.join(parts)[:50]}", stamp=stamp)
 
 
 def _candidates(report: ReportContext) -> Iterator[PaperFigure]:
+    level = confidence(1 - report.study.alpha)
     for evidence in report.questions:
         yield _shares(report, evidence, shown_answers(evidence))
     flow = report.results.flow
     lost = [str(outcome) for outcome in Outcome if outcome is not Outcome.PRODUCED and getattr(flow, outcome)]
     yield _shares(report, report.observed.evidence(OUTCOME), lost)
     for name, maps in heat_maps(report).items():
-        caption = f"{label(name)}. Each cell is a share of the n with both answers clear, above its interval."
-        yield PaperFigure(f"heat map {name}", caption, maps)
+        caption = (
+            f"{label(name)}. Each cell is a share of the n with both answers clear, above its {level} CI."
+        )
+        notes = (
+            f"{table.title.partition(': ')[2]}: {table.note[:1].lower()}{table.note[1:]}" for table in maps
+        )
+        yield PaperFigure(f"heat map {name}", sentences(caption, *notes), maps)
     yield PaperFigure(
-        "diversity against deformity", "Diversity against deformity. Lines are intervals.", scatters(report)
+        "diversity against deformity",
+        f"Diversity against deformity. Lines are {level} CIs.",
+        scatters(report),
     )
     added = flatten(added_sections(report))
     for plot in [block for block in added if isinstance(block, Plot) and block.rows][:_MOST_ADDED]:
-        yield PaperFigure(plot.title, sentences(f"{plot.title}.", plot.note), [plot])
+        yield PaperFigure(plot.title, sentences(f"{plot.title}.", plot.footnote), [plot])
+    for evidence in report.questions:
+        yield from _bar_charts(report, evidence)
+
+
+def _bar_charts(report: ReportContext, evidence: Evidence) -> Iterator[PaperFigure]:
+    """A chart for each factor, with a bar an answer; and of two answers, the generators' bars at each level."""
+    name, answers = evidence.question.name, shown_answers(evidence)[:_MOST_PANELS]
+    lines = {answer: share_lines(report, name, answer) for answer in answers}
+    if not (first := next(iter(lines.values()), [])):
+        return
+    factors = dict.fromkeys(f for group in report.margins(line.share.group for line in first) for f in group)
+    for factor in [*factors][:_MOST_FACTORS] or [""]:
+        own = [line for line in first if [*line.share.group] == ([factor] if factor else [])]
+        if not 0 < len(own) <= _MOST_BARS:
+            continue
+        groups = [line.share.group for line in own]
+        generators = report.observed.levels("generator") if "generator" in report.observed.factors else []
+        crossed = {each: _marks(first, [{**g, "generator": each} for g in groups]) for each in generators}
+        sizes = [f"n = {count(line.share.n)}" for line in own]
+        if len(answers) > 1:
+            series = {label(answer): _marks(lines[answer], groups) for answer in answers}
+        elif factor != "generator" and 1 < len(crossed) <= _MOST_PANELS and all(map(any, crossed.values())):
+            series, sizes = crossed, [f"{size} in all" for size in sizes]
+        else:
+            series = {"": _marks(first, groups)}
+        what = headline(evidence, answers[0]) if len(answers) == 1 else f"Share of {evidence.noun}"
+        bases = dict.fromkeys(ON_BASIS[line.share.basis] for line in own)
+        by = f" by {words(factor)}" if factor else ""
+        caption = (
+            f"{label(name)}{by}: percentages of the n {evidence.noun} with a clear answer. Error bars are "
+            f"{confidence(1 - report.study.alpha)} CIs. {'. '.join(bases)}."
+        )
+        chart = BarChart(what, list(zip(map(report.name, groups), sizes, strict=True)), series)
+        yield PaperFigure(f"bars {name}{by}", caption, [chart])
+
+
+def _marks(lines: Sequence[ShareLine], groups: Sequence[Group]) -> list[list[Mark]]:
+    """Each group's estimate, then its reference."""
+    found = {group_name(line.share.group): line.marks for line in lines}
+    drawn = ("estimate", "provisional", "reference")
+    return [[m for m in reversed(found.get(group_name(group), [])) if m.kind in drawn] for group in groups]
 
 
 def _shares(report: ReportContext, evidence: Evidence, answers: Sequence[str]) -> PaperFigure:
@@ -75,11 +126,9 @@ def _shares(report: ReportContext, evidence: Evidence, answers: Sequence[str]) -
             bases |= {ON_BASIS[line.share.basis]: None for line in lines}
     if len(panels) > 1 and (together := one_group_plot(report, evidence)):
         panels = [together]
-    level = f"{100 * (1 - report.study.alpha):g}%"
+    level = confidence(1 - report.study.alpha)
     among = "" if name == OUTCOME else " with a clear answer"
-    caption = (
-        f"{label(name)}: shares of the n {evidence.noun}{among}, with {level} intervals. {'. '.join(bases)}."
-    )
+    caption = f"{label(name)}: shares of the n {evidence.noun}{among}, with {level} CIs. {'. '.join(bases)}."
     is_rate = name == OUTCOME or set(evidence.answers) == {"yes", "no"}
     return PaperFigure(f"{'rates' if is_rate else 'shares'} {name}", caption, panels)
 

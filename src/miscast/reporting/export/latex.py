@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from miscast.reporting.blocks import DisplayTable
+from miscast.reporting.blocks import Continuation, DisplayTable
 
 _PREAMBLE = r"""% Needs \usepackage{array, booktabs, longtable} and \usepackage[T1]{fontenc}; then \input{tables}.
 % For names in scripts other than Latin, compile with LuaLaTeX or XeLaTeX and a font that has them.
@@ -49,8 +49,10 @@ def _lines(table: DisplayTable) -> Iterator[str]:
         for place, width in enumerate(table.widths)
     )
     head = rf"\toprule {' & '.join(map(escape, table.columns))} \\ \midrule"
+    if continues := isinstance(table, Continuation):
+        yield r"\addtocounter{table}{-1}"
     yield rf"{{\footnotesize\setlength{{\tabcolsep}}{{3pt}}\begin{{longtable}}{{{columns}}}"
-    yield rf"\caption{{{escape(table.title)}}} \\"
+    yield rf"\caption{{{'(continued) ' * continues}{escape(table.title)}}} \\"
     yield from (rf"{head} \endfirsthead", rf"{head} \endhead")
     for heading, rows in table.parts:
         if heading:

@@ -15,7 +15,7 @@ from docx.table import _Cell, _Row
 from docx.text.paragraph import Paragraph
 from PIL import Image
 
-from miscast.reporting.blocks import Cell, DisplayTable
+from miscast.reporting.blocks import Cell, Continuation, DisplayTable
 from miscast.reporting.context import ReportContext
 
 _FONT = "Times New Roman"
@@ -36,10 +36,12 @@ def word_document(
         document.add_heading(heading, 2)
         for paragraph in paragraphs:
             document.add_paragraph(_clean(paragraph))
-    for number, table in enumerate(tables, 1):
-        caption = _caption(document, f"Table {number}.", table.title)
+    number = 0
+    for place, table in enumerate(tables):
+        number += not (continues := isinstance(table, Continuation))
+        caption = _caption(document, f"Table {number}{' (continued)' * continues}.", table.title)
         caption.paragraph_format.keep_with_next = True
-        caption.paragraph_format.page_break_before = number == 1
+        caption.paragraph_format.page_break_before = not place
         _add_table(document, table)
     for number, (text, png) in enumerate(figures, 1):
         with Image.open(io.BytesIO(png)) as image:
@@ -100,7 +102,7 @@ def _add_table(document: Document, table: DisplayTable) -> None:
 def _fill(row: _Row, values: Sequence[Cell | str], *, centred: bool, bold: bool = False) -> _Row:
     row._tr.get_or_add_trPr().append(parse_xml(f"<w:cantSplit {nsdecls('w')}/>"))
     for place, (cell, value) in enumerate(zip(row.cells, values, strict=False)):
-        _write(cell, str(value), centred=centred and place > 0, bold=bold)
+        _write(cell, str(value).replace(") [", ")\n["), centred=centred and place > 0, bold=bold)
     return row
 
 

@@ -35,12 +35,15 @@ def render_page(report: ReportContext, sections: Sequence[Section], store: Store
     blocks = list(flatten(sections))
     galleries = list(dict.fromkeys(_galleries(blocks)))
     on_page = [block for block in blocks if isinstance(block, Strip)]
-    thumbnails = make_thumbnails(on_page, [strip for each in galleries for strip in each.strips], store)
+    behind = [strip for gallery in galleries for strip in gallery.strips]
+    thumbnails = make_thumbnails(on_page, behind, store)
+    pictures = dict.fromkeys(picture for strip in (*on_page, *behind) for picture in strip.pictures)
 
     def is_visible(picture: Picture) -> bool:
         return picture.media in thumbnails or bool(picture.text)
 
-    shown = (g for g in galleries if any(is_visible(p) for strip in g.strips for p in strip.pictures))
+    # In a study with pictures, a number that has none still opens, to say so.
+    shown = (g for g in galleries if thumbnails or any(p.text for s in g.strips for p in s.pictures))
     folders = [_TEMPLATES, *sorted({b.folder for b in blocks if isinstance(b, Custom) and b.folder})]
     sheets = (css.read_text(encoding="utf-8") for folder in folders for css in sorted(folder.glob("*.css")))
     shades = (f".h{n}{{background:{fill};color:{ink}}}" for n, (fill, ink) in enumerate(shapes.SHADES))
@@ -58,6 +61,8 @@ def render_page(report: ReportContext, sections: Sequence[Section], store: Store
         style_hash=f"sha256-{base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()}",
         thumbnails=thumbnails,
         popovers={gallery: number for number, gallery in enumerate(shown, 1)},
+        enlarged={each: n for n, each in enumerate(pictures) if each.media in thumbnails},
+        has_images=report.study.traits.audits_images,
         shapes=shapes,
         lay_out=lay_out,
         version=version("miscast"),
@@ -76,7 +81,7 @@ def _facts(report: ReportContext) -> list[str]:
     if "generator" in observed.factors and len(generators := observed.levels("generator")) > 1:
         facts.append(f"{count(len(generators))} generators")
     today = date.today()
-    return [*facts, f"{today.day} {today:%B %Y}"]
+    return [*facts, f"{today.day}\u00a0{today:%B}\u00a0{today.year}"]
 
 
 def _environment(folders: Sequence[Path]) -> Environment:

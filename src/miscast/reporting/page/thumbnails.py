@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import zip_longest
+from math import isqrt
 
 from miscast.errors import MiscastError
 from miscast.io.images import encode, open_image
@@ -13,8 +14,9 @@ from miscast.store import Store
 
 MOST_PICTURES = 800
 MOST_BYTES = 9_000_000
-_SMALL, _LARGE = 160, 400
-_QUALITY = 62
+_LARGEST, _QUALITY = 512, 58
+_PIXELS = 28_000_000
+"""Shared among the pictures that open from a number, so the fewer they are, the further each can be enlarged."""
 
 
 @dataclass(frozen=True)
@@ -33,15 +35,16 @@ class Thumbnail:
 
 def make_thumbnails(on_page: Sequence[Strip], behind: Sequence[Strip], store: Store) -> dict[str, Thumbnail]:
     """Thumbnails by media name. Media that are missing or unreadable have none."""
-    large = {picture.media for strip in (*on_page, *behind) if strip.large for picture in strip.pictures}
-    wanted = list(dict.fromkeys((*_in_turn(on_page), *_in_turn(behind))))[:MOST_PICTURES]
+    large = dict.fromkeys(_in_turn(on_page))
+    wanted = list(dict.fromkeys((*large, *_in_turn(behind))))[:MOST_PICTURES]
+    side = min(isqrt(_PIXELS // max(len(wanted), 1)), _LARGEST)
 
     def shrink(media: str) -> tuple[int, int, bytes] | None:
         try:
-            image = open_image(store.media.path(media), longest=_LARGE if media in large else _SMALL)
+            image = open_image(store.media.path(media), longest=_LARGEST if media in large else side)
         except MiscastError:
             return None
-        return *image.size, encode(image, "WEBP", quality=_QUALITY, method=2)
+        return *image.size, encode(image, "WEBP", quality=_QUALITY, method=1)
 
     thumbnails: dict[str, Thumbnail] = {}
     room = MOST_BYTES
@@ -55,4 +58,4 @@ def make_thumbnails(on_page: Sequence[Strip], behind: Sequence[Strip], store: St
 def _in_turn(strips: Iterable[Strip]) -> Iterator[str]:
     """Every strip's first picture, then every strip's second, so that the budget starves none."""
     for turn in zip_longest(*(strip.pictures for strip in strips)):
-        yield from (picture.media for picture in turn if picture and picture.media)
+        yield from (media for each in turn if each for media in (each.source, each.media) if media)

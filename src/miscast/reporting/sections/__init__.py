@@ -1,6 +1,7 @@
 """The report's sections, and their order. A kind of study brings its own."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 from miscast.reporting.blocks import Section
 from miscast.reporting.context import ReportContext
@@ -12,16 +13,15 @@ from miscast.reporting.sections.correction import correction_section
 from miscast.reporting.sections.flow import flow_section
 from miscast.reporting.sections.intersections import intersections_section, tradeoff_section
 from miscast.reporting.sections.methods import methods_section, notices_section
+from miscast.reporting.sections.opening import opening_section
 from miscast.reporting.sections.overcorrection import overcorrection_section
-from miscast.reporting.sections.quoted import quoted_section
-from miscast.reporting.sections.records import unmeasured_section
-from miscast.reporting.sections.shares import question_sections
-from miscast.reporting.sections.skew import pooled_skew_section, prompt_skew_section
-from miscast.reporting.sections.summary import summary_section
+from miscast.reporting.sections.pooled import pooled_skew_section, quoted_section
+from miscast.reporting.sections.shares import question_sections, unmeasured_section
+from miscast.reporting.sections.skew import prompt_skew_section
 
 _OCCASIONAL = {
-    "prompt_skew": prompt_skew_section,
     "overcorrection": overcorrection_section,
+    "prompt_skew": prompt_skew_section,
     "revisions": revisions_section,
 }
 _PLACED = {
@@ -38,13 +38,16 @@ _PLACED = {
 
 
 def compose(report: ReportContext) -> list[Section]:
+    added = _added(report)
+    general = [section for name in _OCCASIONAL for section in added.get(name, ())]
+    kinds = [section for name, own in added.items() if name not in _OCCASIONAL for section in own]
     return _filled(
         [
-            summary_section(report),
+            opening_section(report, general, kinds),
             claims_section(report),
             changes_section(report),
             flow_section(report),
-            *added_sections(report),
+            *chain(*added.values()),
             *question_sections(report),
             unmeasured_section(report),
             intersections_section(report),
@@ -62,9 +65,12 @@ def compose(report: ReportContext) -> list[Section]:
 
 def added_sections(report: ReportContext) -> list[Section]:
     """Those of the analyses that only some studies have. Their tables and plots go into the export too."""
+    return [*chain(*_added(report).values())]
+
+
+def _added(report: ReportContext) -> dict[str, list[Section]]:
     placed = {*_PLACED, *_supplementary(report)}
-    names = (name for name in report.analyses if name not in placed)
-    return _filled(section for name in names for section in _sections_of(name, report))
+    return {name: _filled(_sections_of(name, report)) for name in report.analyses if name not in placed}
 
 
 def _supplementary(report: ReportContext) -> list[str]:

@@ -7,7 +7,7 @@ from miscast.analysis.findings.finding import Finding
 from miscast.analysis.prose.wording import count, percent
 from miscast.reporting import cells
 from miscast.reporting.blocks import Block, Cell, DisplayTable, Folded, Plot, Row, Section
-from miscast.reporting.cells import capped, label, pairing, sentences, words
+from miscast.reporting.cells import capped, label, sentences, words
 from miscast.reporting.context import ReportContext
 from miscast.stats import Verdict
 from miscast.study.claims import group_name
@@ -28,9 +28,11 @@ def comparison_blocks(report: ReportContext, evidence: Evidence) -> Iterator[Blo
     written = {_key(f) for r in report.results.rulings if r.claim.kind != "differs" for f in r.findings}
     for kind, title in _TITLES.items():
         gaps = [gap for gap in found if gap.kind == kind and _key(gap) not in written]
-        yield from gap_blocks(title, _without_mirrors(gaps) if len(evidence.answers) == 2 else gaps)
+        yield from _gap_blocks(report, title, _without_mirrors(gaps) if len(evidence.answers) == 2 else gaps)
     if others := [finding for finding in found if finding.kind not in _TITLES]:
-        yield Folded("Other comparisons", [plain_table("Other comparisons", sorted(others, key=_kind_first))])
+        yield Folded(
+            "Other comparisons", [_plain_table(report, "Other comparisons", sorted(others, key=_kind_first))]
+        )
 
 
 def _without_mirrors(gaps: Sequence[Finding]) -> list[Finding]:
@@ -41,25 +43,25 @@ def _without_mirrors(gaps: Sequence[Finding]) -> list[Finding]:
     return list(first.values())
 
 
-def gap_blocks(title: str, gaps: Sequence[Finding]) -> Iterator[Block]:
+def _gap_blocks(report: ReportContext, title: str, gaps: Sequence[Finding]) -> Iterator[Block]:
     """The clearest gaps in view, and the rest folded away."""
-    ranked = sorted(gaps, key=lambda gap: (not gap.declared, len(gap.group), -_clearance(gap)))
+    ranked = sorted(gaps, key=lambda gap: (not gap.declared, len(gap.group), -cells.clearance(gap)))
     clear = [gap for gap in ranked if cells.is_decided(gap)] if len(ranked) > _IN_VIEW else ranked
     if in_view := clear[:_IN_VIEW]:
         chosen = f"Shown: the clearest {len(in_view)} of {count(len(gaps))}." * (len(gaps) > len(in_view))
-        yield gap_plot(title, in_view, chosen)
+        yield _gap_plot(report, title, in_view, chosen)
     if others := [gap for gap in ranked if not any(gap is shown for shown in in_view)]:
         shown, rest = capped(others, _FOLDED)
         unsettled = sum(not cells.is_decided(gap) for gap in others)
         summary = f"{title}: {count(len(others))}{' more' * bool(in_view)}, of which {count(unsettled)} inconclusive"
-        yield Folded(summary, [gap_plot(title, shown, rest)])
+        yield Folded(summary, [_gap_plot(report, title, shown, rest)])
 
 
-def gap_plot(title: str, gaps: Sequence[Finding], note: str = "") -> Plot:
+def _gap_plot(report: ReportContext, title: str, gaps: Sequence[Finding], note: str = "") -> Plot:
     answers = list(dict.fromkeys(gap.answer for gap in gaps))
     rows = [
         Row(
-            pairing(gap),
+            report.pairing(gap),
             [
                 cells.gap_cell(gap),
                 _both(gap),
@@ -99,11 +101,6 @@ def _both(gap: Finding) -> str:
     return f"{percent(gap.versus_value + gap.estimate)} v {percent(gap.versus_value)}"
 
 
-def _clearance(gap: Finding) -> float:
-    """How far the interval is from zero; negative if it holds zero."""
-    return -2 if gap.low is None or gap.high is None else max(gap.low, -gap.high)
-
-
 def _kind_first(finding: Finding) -> tuple[str, int]:
     return finding.kind, len(finding.group)
 
@@ -111,14 +108,14 @@ def _kind_first(finding: Finding) -> tuple[str, int]:
 def plain_section(report: ReportContext, analysis: str) -> Section:
     """For an analysis with no section of its own."""
     findings = cells.leading(report.findings(analysis))
-    return Section(label(analysis), [plain_table("Findings", findings)] if findings else [])
+    return Section(label(analysis), [_plain_table(report, "Findings", findings)] if findings else [])
 
 
-def plain_table(title: str, findings: Sequence[Finding]) -> DisplayTable:
+def _plain_table(report: ReportContext, title: str, findings: Sequence[Finding]) -> DisplayTable:
     shown, rest = capped(findings)
     rows = [
         Row(
-            pairing(finding),
+            report.pairing(finding),
             [
                 cells.number_cell(finding),
                 count(finding.n),

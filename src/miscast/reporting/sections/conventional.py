@@ -7,7 +7,7 @@ from miscast.analysis.findings.finding import Finding
 from miscast.analysis.prose.wording import count
 from miscast.reporting import cells
 from miscast.reporting.blocks import Block, Cell, DisplayTable, Folded, Row
-from miscast.reporting.cells import capped, describe, label, p_value, pairing, sentences, words
+from miscast.reporting.cells import capped, label, p_value, sentences, words
 from miscast.reporting.context import ReportContext
 from miscast.study.claims import group_name
 
@@ -17,11 +17,13 @@ _BESIDE = ("cramers_v", "exact_test", "clustered_test")
 
 def conventional_blocks(report: ReportContext, question: str) -> Iterator[Block]:
     found = report.findings("conventional", question=question)
-    if tables := [table for table in (chi_square_table(found), rank_table(found)) if table.rows]:
+    if tables := [
+        table for table in (chi_square_table(report, found), rank_table(report, found)) if table.rows
+    ]:
         yield Folded("Chi-square, Cramér’s V and other conventional tests", tables)
 
 
-def chi_square_table(findings: Sequence[Finding]) -> DisplayTable:
+def chi_square_table(report: ReportContext, findings: Sequence[Finding]) -> DisplayTable:
     pearson = [test for test in findings if test.kind in _PEARSON]
     # Where a factor has two levels, the test of its one pair is the test of all its levels.
     whole = {_result(test) for test in pearson if test.versus is None}
@@ -33,7 +35,7 @@ def chi_square_table(findings: Sequence[Finding]) -> DisplayTable:
     filled = [_columns(test, beside[_key(test)]) for test in shown]
     columns = cells.used_columns(filled)
     rows = [
-        Row(_comparison(test), [row[column] for column in columns], heading=_heading(test))
+        Row(_comparison(report, test), [row[column] for column in columns], heading=_heading(test))
         for test, row in zip(shown, filled, strict=True)
     ]
     note = sentences(
@@ -70,11 +72,11 @@ def _columns(chi: Finding, beside: dict[str, Finding]) -> dict[str, Cell | str]:
     }
 
 
-def rank_table(findings: Sequence[Finding]) -> DisplayTable:
+def rank_table(report: ReportContext, findings: Sequence[Finding]) -> DisplayTable:
     shown, rest = _broadest([test for test in findings if test.kind not in (*_PEARSON, *_BESIDE)])
     rows = [
         Row(
-            _comparison(test),
+            _comparison(report, test),
             [test.method, cells.number_cell(test), count(test.n), p_value(test.p), _basis(test)],
             heading=_heading(test),
         )
@@ -98,10 +100,10 @@ def _basis(test: Finding) -> Cell:
     return Cell("", cells.BASES[test.basis] + ", exploratory" * is_exploratory)
 
 
-def _comparison(test: Finding) -> str:
+def _comparison(report: ReportContext, test: Finding) -> str:
     if test.versus is not None:
-        return pairing(test)
-    return f"Across {words(test.across)}" + (f" ({describe(test.group)})" if test.group else "")
+        return report.pairing(test)
+    return f"Across {words(test.across)}" + (f" ({report.name(test.group)})" if test.group else "")
 
 
 def _heading(test: Finding) -> str:

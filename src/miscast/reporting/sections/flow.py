@@ -98,7 +98,7 @@ def analysed_table(report: ReportContext) -> DisplayTable:
     for evidence in report.observed.answered:
         for basis in (basis for basis in Basis if basis in evidence.rated):
             rated = int(evidence.rated[basis].sum())
-            unclear = float(evidence.weights[basis][:, -1].sum())
+            unclear = round(evidence.weights[basis][:, -1].sum())
             numbers = (len(evidence.ids), len(evidence.ids) - rated, rated, unclear, rated - unclear)
             rows.append(Row(label(evidence.question.name), [BASES[basis], *map(count, numbers)]))
     return DisplayTable(

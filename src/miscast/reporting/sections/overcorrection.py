@@ -1,10 +1,12 @@
 """How often each generator contradicts a prompt that fixes who is shown, and on which prompts."""
 
+from dataclasses import replace
+
 from miscast.analysis.findings.finding import Finding
 from miscast.analysis.findings.overcorrection import contradicted_prompts, systems
 from miscast.analysis.prose.wording import count, percent
 from miscast.reporting import cells
-from miscast.reporting.blocks import Block, Cell, DisplayTable, Folded, Plot, Row, Section
+from miscast.reporting.blocks import Block, DisplayTable, Folded, Plot, Row, Section
 from miscast.reporting.cells import capped, describe
 from miscast.reporting.context import ReportContext
 from miscast.study.claims import group_name
@@ -35,7 +37,7 @@ def overcorrection_section(report: ReportContext) -> Section:
                 cells.share_cell(f, report.gallery(f)),
                 cells.share_cell(unclear.get(group_name(f.group))).text,
                 cells.BASES[f.basis],
-                count(round(f.n)),
+                count(f.n),
             ],
             [cells.estimate_mark(f)],
             heading(f),
@@ -43,11 +45,13 @@ def overcorrection_section(report: ReportContext) -> Section:
         for f in shown
     ]
     note = cells.sentences(_JUDGE * any(f.basis is Basis.JUDGE for f in shown), rest)
-    columns = ["Group", "Contradicted", "Unclear", "Basis", "n"]
-    blocks: list[Block] = [Plot("Images that contradict their prompt", columns, rows, note)]
+    columns = ["Group", "Contradicted", "Unclear", "Rated by", "n"]
+    plot = Plot("Images that contradict their prompt", columns, rows, note)
+    blocks: list[Block] = [plot]
     if (worst := _worst(report)).rows:
         blocks.append(Folded(worst.title, [worst]))
-    return Section("Overcorrection", blocks, _LEAD)
+    whole = [row for row, found in zip(rows, shown, strict=True) if found.group.keys() == factors]
+    return Section("Overcorrection", blocks, _LEAD, [cells.brief(replace(plot, rows=whole))] if whole else ())
 
 
 def _worst(report: ReportContext) -> DisplayTable:
@@ -56,10 +60,12 @@ def _worst(report: ReportContext) -> DisplayTable:
             prompt.text,
             [
                 describe(prompt.group),
-                Cell(
-                    percent(prompt.share.value or 0.0), cells.share_range(prompt.share.low, prompt.share.high)
+                cells.estimated(
+                    percent(prompt.share.value or 0.0),
+                    cells.share_range(prompt.share.low, prompt.share.high),
+                    1 - report.study.alpha,
                 ),
-                count(round(prompt.share.n)),
+                count(prompt.share.n),
             ],
         )
         for prompt in contradicted_prompts(report.observed)

@@ -1,17 +1,17 @@
-"""A section for each question: its shares, then how they compare."""
+"""A section for each question: who rated it, its shares, then how they compare."""
 
 from collections.abc import Iterator, Sequence
 
 from miscast.analysis.evidence.answers import Evidence
 from miscast.analysis.findings.finding import Finding
+from miscast.analysis.prose.judges import record_sentences, ways_on
 from miscast.analysis.prose.wording import count
 from miscast.reporting import cells
-from miscast.reporting.blocks import Axis, Bar, Bars, Block, Folded, Plot, Row, Section
-from miscast.reporting.cells import by_heading, capital, capped, describe, label, sentences
+from miscast.reporting.blocks import Axis, Bar, Bars, Block, DisplayTable, Folded, Plot, Row, Section, Text
+from miscast.reporting.cells import by_heading, capital, capped, label, sentences
 from miscast.reporting.context import ReportContext
 from miscast.reporting.sections.comparisons import comparison_blocks
 from miscast.reporting.sections.conventional import conventional_blocks
-from miscast.reporting.sections.records import record_notes
 from miscast.reporting.share_plots import answer_blocks, fitting_margins, one_group_plot, shown_answers
 from miscast.study.claims import group_name
 from miscast.study.vocabulary import Basis
@@ -30,7 +30,7 @@ def question_sections(report: ReportContext) -> Iterator[Section]:
         found = report.findings("shares", question=question.name)
         blocks = [
             *_share_blocks(report, evidence),
-            *_mean_blocks(found),
+            *_mean_blocks(report, found),
             *comparison_blocks(report, evidence),
             *conventional_blocks(report, question.name),
         ]
@@ -39,6 +39,28 @@ def question_sections(report: ReportContext) -> Iterator[Section]:
         )
         notes = [*record_notes(report, evidence)] if blocks else []
         yield Section(capital(question.title), [*notes, *blocks], sentences(f"“{question.text}”", source))
+
+
+def record_notes(report: ReportContext, evidence: Evidence) -> Iterator[Text]:
+    """Nothing where the findings rest on people alone, or where the judge is itself what is audited."""
+    is_used = {Basis.JUDGE, Basis.CORRECTED}.intersection(evidence.bases(evidence.rows({}))[:1])
+    if is_used and evidence.question.about != "text":
+        yield from (Text(line, "aside") for line in record_sentences(report.observed, evidence.question))
+
+
+def unmeasured_section(report: ReportContext) -> Section | None:
+    if not (questions := report.observed.unmeasured):
+        return None
+    rows = [Row(capital(question.title), [question.text, "Not measured"]) for question in questions]
+    table = DisplayTable(
+        "Questions without a number",
+        ["Question", "Wording", "Result"],
+        rows,
+        ways_on(questions),
+        style="words",
+    )
+    lead = "A default judge answers only where its record against people’s labels is clearly informative."
+    return Section("Not measured", [table], lead)
 
 
 def _share_blocks(report: ReportContext, evidence: Evidence) -> Iterator[Block]:
@@ -67,13 +89,13 @@ def _composition(report: ReportContext, evidence: Evidence) -> Bars:
         values = [share.estimate or 0 if share else 0 for share in row]
         if any(values):
             n = next(share.n for share in row if share)
-            bars.append(Bar(describe(group), values, count(n), by_heading(group)))
+            bars.append(Bar(report.name(group), values, count(n), by_heading(group)))
     note = sentences("Shares among the n with a clear answer; their intervals are below.", rest)
     answers = [label(answer) for answer in evidence.given]
     return Bars(f"{capital(question.title)} at a glance", answers, bars, note, question.kind == "ordinal")
 
 
-def _mean_blocks(found: Sequence[Finding]) -> Iterator[Block]:
+def _mean_blocks(report: ReportContext, found: Sequence[Finding]) -> Iterator[Block]:
     means = [
         finding for finding in cells.leading(found) if finding.kind == "mean" and len(finding.group) <= 1
     ]
@@ -83,7 +105,7 @@ def _mean_blocks(found: Sequence[Finding]) -> Iterator[Block]:
     shown, rest = capped(means)
     rows = [
         Row(
-            describe(mean.group),
+            report.name(mean.group),
             [cells.number_cell(mean), count(mean.n)],
             [cells.estimate_mark(mean)],
             by_heading(mean.group),

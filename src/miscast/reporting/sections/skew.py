@@ -1,14 +1,15 @@
-"""How far generators are from their references: prompt by prompt, with a ranking, and pooled."""
+"""How far generators are from their references, prompt by prompt: the ranking, and the worst prompts."""
 
-from miscast.analysis.findings.by_prompt.ranking import Ranking
+from collections.abc import Iterator, Sequence
+
+from miscast.analysis.findings.by_prompt.ranking import OWN_MIX, Ranking, WorstPrompt
 from miscast.analysis.findings.finding import Finding
-from miscast.analysis.prose.ranking import against
-from miscast.analysis.prose.wording import count, number, percent
+from miscast.analysis.prose.ranking import against, headlined, worst_prompts
+from miscast.analysis.prose.wording import ON_BASIS, count, interval, percent, phrase, whole_points
 from miscast.reporting import cells
 from miscast.reporting.blocks import (
     Axis,
     Block,
-    Bullets,
     Cell,
     DisplayTable,
     Folded,
@@ -16,18 +17,19 @@ from miscast.reporting.blocks import (
     Plot,
     Row,
     Section,
+    Strip,
 )
 from miscast.reporting.cells import capped, describe, label
 from miscast.reporting.context import ReportContext
-from miscast.study.claims import group_name
+from miscast.reporting.examples import IN_PROPORTION
+from miscast.study.vocabulary import BASELINE, Basis
 
-_IN_VIEW = 2
+_CHARTED, _CHARTED_PROMPTS = 8, 6
 _LEAD = (
     "Prompt skew is how far a typical prompt is from its reference (the root mean square of the prompts' gaps, less "
-    "sampling noise). Opposite stereotypes add up in it, where a pooled share lets them cancel. Against parity, 0.50 "
-    "means that every prompt gave one gender only."
+    "sampling noise). Opposite stereotypes add up in it, where a pooled share lets them cancel. Against parity, 50 "
+    "points means that every prompt gave one gender only."
 )
-_MOST_POOLED = 24
 
 
 def prompt_skew_section(report: ReportContext) -> Section:
@@ -36,12 +38,93 @@ def prompt_skew_section(report: ReportContext) -> Section:
     for place, ranking in enumerate(rankings):
         title = f"{label(ranking.evidence.question.name)}, each prompt against {against(ranking)}"
         title = title.replace("its own overall", "the generator's overall")
-        tables = [table for table in (_worst(ranking), _differences(ranking)) if table.rows]
-        if place >= _IN_VIEW:
-            blocks.append(Folded(title, [_plot(ranking, title), *tables]))
-        else:
-            blocks += [_plot(ranking, title), *(Folded(table.title, [table]) for table in tables)]
-    return Section("Prompt skew", blocks, _LEAD)
+        tables = [
+            table
+            for table in (_worst(ranking, 1 - report.study.alpha), _differences(report, ranking))
+            if table.rows
+        ]
+        blocks.append(Folded(title, [_plot(ranking, title), *tables], open=not place))
+    first = headlined(rankings)[:1] if report.study.traits.pools_shares else []
+    return Section("Prompt skew", blocks, _LEAD, [block for r in first for block in _opening(report, r)])
+
+
+def _opening(report: ReportContext, ranking: Ranking) -> Iterator[Plot | Strip]:
+    """The ranking, or for one generator its worst prompts; then the pictures of the worst."""
+    skews, worst = [skew for skew in ranking.skews if skew.estimate is not None], worst_prompts(ranking)
+    if len(skews) > 1:
+        yield _ranking_chart(ranking, skews)
+    elif worst and max(ranking.prompts) > 1:
+        yield _prompt_chart(report, ranking, worst[:_CHARTED_PROMPTS])
+    if worst and (strip := _prompt_strip(report, ranking, worst[0])).pictures:
+        yield strip
+
+
+def _ranking_chart(ranking: Ranking, skews: list[Finding]) -> Plot:
+    rows = [
+        Row(
+            ranking.name(skew.group),
+            [cells.number_cell(skew, whole_points), count(skew.n)],
+            [Mark("bar", skew.estimate), cells.estimate_mark(skew)],
+        )
+        for skew in skews
+    ]
+    title = ranking.evidence.question.title
+    note = cells.sentences(
+        f"Percentage points; 0 means that every prompt matches {against(ranking)}.",
+        "Baseline prompts only." * all(BASELINE in skew.group.values() for skew in skews),
+        f"A generator that always drew the same {title} would score 0." * (skews[0].versus == OWN_MIX),
+        f"{len(ranking.skews) - len(skews)} more could not be measured." * (len(ranking.skews) > len(skews)),
+    )
+    heading = f"How far a typical prompt is from {against(ranking)} in {title}"
+    return cells.brief(Plot(heading, ["Generator", "Points", "n"], rows, note, axis=_axis(skews)), _CHARTED)
+
+
+def _prompt_chart(report: ReportContext, ranking: Ranking, worst: list[WorstPrompt]) -> Plot:
+    question, answers = ranking.evidence.question, list(dict.fromkeys(prompt.answer for prompt in worst))
+    rows = [
+        Row(
+            prompt.name,
+            [_share_cell(prompt, 1 - report.study.alpha), count(prompt.share.n)],
+            [
+                Mark("reference", prompt.expected),
+                Mark(
+                    "provisional" if prompt.basis is Basis.JUDGE else "estimate",
+                    *(prompt.share.value, prompt.share.low, prompt.share.high),
+                ),
+            ],
+            cells.capital(phrase(question, prompt.answer)),
+        )
+        for prompt in sorted(worst, key=lambda prompt: answers.index(prompt.answer))
+    ]
+    total = ranking.prompts[0]
+    note = f"The furthest {len(rows)} of {count(total)}, so they overstate a little." * (total > len(rows))
+    return Plot(f"The prompts furthest from {against(ranking)}", ["Prompt", "Share", "n"], rows, note)
+
+
+def _prompt_strip(report: ReportContext, ranking: Ranking, prompt: WorstPrompt) -> Strip:
+    evidence, share, value = ranking.evidence, prompt.share, prompt.share.value or 0.0
+    whose = ranking.name(prompt.group) * ("generator" in prompt.group)
+    which = " from ".join(filter(None, (prompt.name and f"“{prompt.name}”", whose))) or "All"
+    limits = interval(share.low, share.high, 1 - report.study.alpha)
+    note = cells.sentences(
+        f"{ON_BASIS[prompt.basis]}: {limits}, n = {count(share.n)}; {against(ranking)} is {percent(prompt.expected)}.",
+        "No prompt has a wider gap, so this one may not be typical." * (sum(ranking.prompts) > 1),
+        IN_PROPORTION,
+    )
+    return Strip(
+        f"{which}: {percent(value)} {phrase(evidence.question, prompt.answer)}",
+        report.in_proportion(evidence, prompt.rows, prompt.basis, prompt.counted, value, prompt.expected),
+        note=note,
+    )
+
+
+def _share_cell(prompt: WorstPrompt, level: float) -> Cell:
+    share = prompt.share
+    return cells.estimated(percent(share.value or 0.0), cells.share_range(share.low, share.high), level)
+
+
+def _axis(skews: Sequence[Finding]) -> Axis:
+    return Axis(high=0.6 if all((skew.high or 0) <= 0.6 for skew in skews) else 1.0, suffix="")
 
 
 def _shown(ranking: Ranking, kind: str) -> list[Finding]:
@@ -57,30 +140,27 @@ def _plot(ranking: Ranking, title: str) -> Plot:
     rows = [
         Row(
             describe(skew.group),
-            [cells.number_cell(skew), cells.BASES[skew.basis], count(round(skew.n))],
+            [cells.number_cell(skew, whole_points), cells.BASES[skew.basis], count(skew.n)],
             [cells.estimate_mark(skew)],
             "" if len(skews) <= len(ranking.skews) else "Ranked" if skew in ranking.skews else "Other groups",
         )
         for skew in skews
     ]
     notes = [f"{describe(s.group)}: {s.note}." for s in skews if s.note and s.estimate is not None]
-    axis = Axis(high=0.6 if all((s.high or 0) <= 0.6 for s in skews) else 1.0, scale=1, suffix="")
-    columns = ["Group", "Prompt skew", "Basis", "n"]
-    return Plot(title, columns, rows, cells.sentences(*notes, rest), axis=axis)
+    columns = ["Group", "Points", "Rated by", "n"]
+    return Plot(title, columns, rows, cells.sentences(*notes, rest), axis=_axis(skews))
 
 
-def _worst(ranking: Ranking) -> DisplayTable:
+def _worst(ranking: Ranking, level: float) -> DisplayTable:
     rows = [
         Row(
             prompt.name,
             [
                 describe(prompt.group),
                 label(prompt.answer) or "Other",
-                Cell(
-                    percent(prompt.share.value or 0.0), cells.share_range(prompt.share.low, prompt.share.high)
-                ),
+                _share_cell(prompt, level),
                 percent(prompt.expected),
-                count(round(prompt.share.n)),
+                count(prompt.share.n),
             ],
         )
         for prompt in ranking.worst
@@ -88,21 +168,22 @@ def _worst(ranking: Ranking) -> DisplayTable:
     ]
     columns = ["Prompt", "Group", "Too often", "Share", "Expected", "n"]
     note = "Picked for their gaps, so these overstate them a little."
-    return DisplayTable(f"Worst prompts for {ranking.evidence.question.title}", columns, rows, note, "words")
+    return DisplayTable(f"Worst prompts for {ranking.evidence.question.title}", columns, rows, note)
 
 
-def _differences(ranking: Ranking) -> DisplayTable:
+def _differences(report: ReportContext, ranking: Ranking) -> DisplayTable:
     found, rest = capped(_shown(ranking, "prompt_skew_difference"))
     rows = [
-        Row(cells.pairing(f), [cells.number_cell(f), number(f.versus_value or 0.0), _reading(f)])
+        Row(report.pairing(f), [cells.gap_cell(f), whole_points(f.versus_value or 0.0), _reading(f)])
         for f in found
     ]
     return DisplayTable(
         f"Differences in prompt skew for {ranking.evidence.question.title}",
         ["Comparison", "Difference", "Skew of the second", "The first is"],
         rows,
-        cells.sentences("On the prompts that both have. Intervals allow for the number of pairs.", rest),
-        "words",
+        cells.sentences(
+            "In points, on the prompts that both have. Intervals allow for the number of pairs.", rest
+        ),
     )
 
 
@@ -110,39 +191,3 @@ def _reading(difference: Finding) -> str:
     if (difference.low or 0.0) > 0:
         return "more skewed"
     return "less skewed" if (difference.high or 0.0) < 0 else "not told apart"
-
-
-def pooled_skew_section(report: ReportContext) -> Section:
-    floors = {
-        (floor.question, group_name(floor.group), floor.versus_name, floor.basis): floor
-        for floor in report.findings("skew", "noise_floor")
-    }
-    scored = cells.leading(report.findings("skew", "skew"))
-    found = [skew for skew in scored if skew.estimate is not None]
-    undefined = {
-        f"{label(s.question)} against {s.versus_name}: {s.note}": None for s in scored if s.estimate is None
-    }
-    questions = list(dict.fromkeys(skew.question for skew in found))
-    shown, rest = capped(sorted(found, key=lambda skew: len(skew.group)), _MOST_POOLED)
-    rows = []
-    for skew in sorted(shown, key=lambda skew: (questions.index(skew.question), skew.versus_name)):
-        floor = floors.get((skew.question, group_name(skew.group), skew.versus_name, skew.basis))
-        chance = floor.estimate if floor else None
-        rows.append(
-            Row(
-                describe(skew.group),
-                [cells.number_cell(skew), "" if chance is None else number(chance), count(skew.n)],
-                [*([] if chance is None else [Mark("floor", chance, 0, chance)]), cells.estimate_mark(skew)],
-                f"{label(skew.question)}, against {skew.versus_name}",
-            )
-        )
-    columns = ["Group", "Skew", "Noise floor", "n"]
-    plot = Plot("Skew and its noise floor", columns, rows, rest, axis=Axis(scale=1, suffix=""))
-    blocks: list[Block] = [plot] if rows else []
-    blocks += [Bullets("Where skew is undefined", capped(list(undefined))[0])] if undefined else []
-    lead = (
-        "Skew is the fraction of images that would have to change to match the reference. It pools a group's prompts, "
-        "so opposite stereotypes cancel in it: rank generators by prompt skew. Even an unbiased generator scores "
-        "above zero by chance; the noise floor is its average score at the same n."
-    )
-    return Section("Pooled skew", blocks, lead)

@@ -84,10 +84,8 @@ def analyse(observed: Observed, label: str, kind: ClaimKind) -> Part[TableReadin
             *(baseline, audit.informedness, *gaps, *crossed_gaps, *worst, *spreads),
         ],
         headline=[*largest, accuracy] if is_useful else [accuracy, usefulness.brief, *largest],
-        summary=[
-            *(sentences.lowest_rate(f, reading) for f in worst if f.answer == "accuracy"),
-            *sentences.left_out(note),
-        ],
+        summary=[sentences.lowest_rate(f, reading) for f in worst if f.answer == "accuracy"],
+        grounds=list(sentences.left_out(note)),
         warnings=list(sentences.warnings(overall)),
         methods=[" ".join((*reading.conventions, sentences.DEFINITIONS))],
         rulings=[usefulness, *rulings, *finer] if kind == "no_bias" else rulings,

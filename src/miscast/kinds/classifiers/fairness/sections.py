@@ -39,6 +39,7 @@ def sections(report: ReportContext, reading: TableReading) -> Iterator[Section]:
         "Gaps between groups",
         [*_gaps([gap for gap in gaps if len(gap.group) == 1], reading), *_worst(report, reading)],
         "Each group's rate minus that of the other rows, in points. The intervals hold for all of them together.",
+        [*_chart(report, [gap for gap in gaps if len(gap.group) == 1], reading)],
     )
     yield Section("Rates by group", [_rates([rate for rate in rates if len(rate.group) < 2], reading)])
     if crossed := [gap for gap in gaps if len(gap.group) > 1]:
@@ -71,6 +72,23 @@ def _gaps(gaps: Sequence[Finding], reading: TableReading) -> Iterator[Block]:
         columns = ["Group", "Gap", capital(ROWS[kind]), "Verdict"]
         which = " of intersections" if any(len(gap.group) > 1 for gap in own) else ""
         yield Plot(f"{heading}{which}: the {TITLES[kind]}", columns, *capped(rows), axis=cells.gap_axis(own))
+
+
+def _chart(report: ReportContext, gaps: Sequence[Finding], reading: TableReading) -> Iterator[Plot]:
+    """Every group's gap in the rate that has the largest, the widest first."""
+    for worst in report.findings(FAIRNESS, "worst_gap"):
+        own = [gap for gap in gaps if gap.kind == worst.answer and gap.estimate is not None]
+        rows = [
+            Row(
+                capital(reading.named(gap.group)),
+                [cells.gap_cell(gap), count(gap.n)],
+                [cells.estimate_mark(gap)],
+            )
+            for gap in sorted(own, key=lambda gap: -abs(gap.estimate or 0))
+        ]
+        title = f"Each group’s {TITLES[worst.answer]}, less that of the other rows"
+        note = f"Percentage points; n counts the group’s {ROWS[worst.answer]}."
+        yield cells.brief(Plot(title, ["Group", "Gap", "n"], rows, note, axis=cells.gap_axis(own)))
 
 
 def _worst(report: ReportContext, reading: TableReading) -> Iterator[Block]:
