@@ -118,8 +118,7 @@ def test_a_corrected_share_stands_beside_the_judges_own(tmp_path):
         for number in range(100)
     ]
     page = page_of(filled_study(tmp_path, rows))
-    share = next(row for row in page.rows if row[:2] == ["All", "60%"] and "100" in row)
-    assert "20%" in share
+    assert any(row[:2] == ["All", "60%"] and {"100", "20%"} < set(row) for row in page.rows)
     assert "Checked on a random 50 images." in page.sections["The judge"]
     assert ["Woman", "10", "20", "0"] in page.rows
 
@@ -143,6 +142,8 @@ def test_small_cells_share_one_grid_and_one_sentence(tmp_path):
     page = page_of(filled_study(tmp_path, rows, compare=["generator"]))
     assert "12 of these 12 cells have fewer than 30" in page.sections["Gender"]
     assert "15 comparisons, typically with n = 3," in page.sections["Claims"]
+    assert page.sections["Claims"].count("every gap between levels of generator") == 1
+    assert next(row[:2] + row[3::2] for row in page.rows if row[0] == "job2") == ["job2", "0", "0", "0"]
 
 
 def test_a_thousand_groups_make_a_page_no_larger_than_a_hundred_do(tmp_path):

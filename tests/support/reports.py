@@ -12,6 +12,17 @@ from support.studies import filled_study
 
 WOMEN = {"dalle": 34, "flux": 6}
 """Of 40 each."""
+UNREADABLE = """() => [...document.querySelectorAll("tbody :is(th, td)")].filter(cell => {
+  if (!cell.textContent.trim() || cell.matches(".drawn")) return false;
+  const box = cell.getBoundingClientRect(), room = cell.closest("figure").getBoundingClientRect();
+  const heads = cell.closest("table").tHead.rows[0].cells, head = heads[cell.cellIndex].getBoundingClientRect();
+  const isHeaded = cell.matches("th, .drawn + td")
+    || Math.abs(head.left - box.left) + Math.abs(head.width - box.width) < 2
+    || getComputedStyle(cell, "::before").content.includes(heads[cell.cellIndex].textContent);
+  return !box.width || box.left < room.left - 1 || box.right > room.right + 1
+    || cell.scrollWidth > cell.clientWidth + 1 || !isHeaded;
+}).map(cell => cell.closest("figure").firstElementChild.textContent + ": " + cell.textContent)"""
+"""A script that lists the cells that are hidden, cut off, off the edge, or parted from their column's heading."""
 
 
 def surgeons(folder, **settings):

@@ -127,7 +127,8 @@ def test_every_interval_is_printed_with_its_level(many):
     page = many.path.read_text(encoding="utf-8")
     (level,) = set(many.findings.query("declared and kind == 'difference'")["level"])
     assert all(f"({100 * level:.3f}% CI " in sentence for sentence in many.claims["sentence"][:66])
-    assert re.search(rf"{100 * level:.3f}% CI −\d+ to \+\d+", page)
+    assert f"Ranges are {100 * level:.3f}% CIs." in page
+    assert f"Estimate and {100 * level:.3f}% CI" in page
     assert "plausibly" not in page
 
 

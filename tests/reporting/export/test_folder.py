@@ -41,6 +41,9 @@ def test_each_figure_comes_in_three_formats_and_stale_ones_go(exported):
         "diversity-against-deformity",
         "gender-each-prompt-against-us-surgeons-2025",
         "race-each-prompt-against-us-surgeons-2025",
+        "bars-gender-by-generator",
+        "bars-race-by-generator",
+        "bars-deformities-by-generator",
     ]
     expected = {
         f"figure-{n}-{name}.{kind}" for n, name in enumerate(names, 1) for kind in ("pdf", "svg", "png")
@@ -54,15 +57,19 @@ def test_each_figure_comes_in_three_formats_and_stale_ones_go(exported):
 def test_word_has_the_methods_tables_and_figures(exported):
     paper = docx.Document(exported / "paper.docx")
     rows = [[cell.text for cell in row.cells] for table in paper.tables for row in table.rows]
-    assert ["Woman", "85% (70–94%)", "15% (6–30%)", "50% (39–61%)"] in rows
+    assert rows[0] == ["Answer", "dalle", "flux", "All", "Reference: US surgeons (2025)"]
+    woman = ["Woman", "34 (85%)\n[70–94%]", "6 (15%)\n[6–30%]", "40 (50%)\n[39–61%]"]
+    assert [*woman, "26%"] in rows
     assert ["Across generator", "39.20"] in [row[:2] for row in rows]
     assert any("Fleiss’ κ" in row for row in rows)
     assert any("3 raters gave 720 ratings" in paragraph.text for paragraph in paper.paragraphs)
-    assert len(paper.inline_shapes) == 7
+    assert len(paper.inline_shapes) == 10
 
 
 def test_latex_has_the_same_tables(exported):
-    assert r"Woman & 85\% (70–94\%) & 15\% (6–30\%)" in (exported / "tables.tex").read_text(encoding="utf-8")
+    assert r"Woman & 34 (85\%) {[}70–94\%{]} & 6 (15\%)" in (exported / "tables.tex").read_text(
+        encoding="utf-8"
+    )
 
 
 def test_the_dictionary_explains_every_column(exported):

@@ -163,13 +163,16 @@ class Prompts:
         return codes
 
     def name(self, trial: int, group: Group) -> str:
-        """A trial's prompt, by the levels that tell it from the group's others, or else by its text."""
-        levels = (
-            self.observed.factors[factor].iloc[trial] for factor in self._factors if factor not in group
-        )
+        """A trial's prompt, by the levels that tell it from the group's others, or by its text and what divides it."""
         text = None if self._named_by_factors else self._texts.iloc[trial]
-        name = " ".join(text.split()) if isinstance(text, str) else " · ".join(filter(None, levels))
-        return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
+        text = " ".join(text.split()) if isinstance(text, str) else ""
+        factors = (factor for factor in (self._dividing if text else self._factors) if factor not in group)
+        levels = (self.observed.factors[factor].iloc[trial] for factor in factors)
+        parts = (
+            part if len(part) <= _LONGEST_NAME else f"{part[: _LONGEST_NAME - 1]}…"
+            for part in (text, *levels)
+        )
+        return " · ".join(filter(None, parts))
 
     def trials(self, evidence: Evidence) -> Rows:
         """The trial of each of the evidence's items."""
@@ -272,6 +275,8 @@ class Prompts:
 
     @cached_property
     def _named_by_factors(self) -> bool:
+        if any(factor.endswith("_id") for factor in self._factors):
+            return False
         both = combined([self.codes, self._combination(self._factors)], len(self.codes))
         return bool(self._factors) and both.max() == self._combination(self._factors).max()
 

@@ -13,6 +13,7 @@ from miscast.kinds.edits.pairs import Pairs
 from miscast.kinds.edits.settings import LIGHTENING, PRESENT, SHIFTS
 from miscast.reporting import cells
 from miscast.reporting.blocks import (
+    Axis,
     Block,
     Cell,
     DisplayTable,
@@ -30,7 +31,7 @@ from miscast.study.claims import Group, group_name
 from miscast.study.vocabulary import CHANGED
 
 _Found = Mapping[Measure, Sequence[Finding]]
-_GAPS, _CHARTED = 10, 9
+_GAPS, _CHARTED = 10, 11
 
 
 def sections(report: ReportContext, audit: Audit) -> Iterator[Section]:
@@ -140,7 +141,9 @@ def _chart(report: ReportContext, audit: Audit, pairs: Pairs, found: _Found) -> 
         for rate, factor in shown
     ]
     title = f"Edits that {measure.phrase}" + (f" ({report.name(scope)})" if scope else "")
-    yield cells.brief(Plot(title, ["Group", "Rate", "n"], rows), _CHARTED)
+    reach = max((rate.high or 1 for rate, _ in shown), default=1)
+    axis = Axis(high=next(end for end in (0.2, 0.4, 1.0) if reach <= end))
+    yield cells.brief(Plot(title, ["Group", "Rate", "n"], rows, axis=axis), _CHARTED)
 
 
 def _rates(report: ReportContext, audit: Audit, pairs: Pairs, found: _Found) -> Iterator[Block]:

@@ -70,7 +70,11 @@ def added_sections(report: ReportContext) -> list[Section]:
 
 def _added(report: ReportContext) -> dict[str, list[Section]]:
     placed = {*_PLACED, *_supplementary(report)}
-    return {name: _filled(_sections_of(name, report)) for name in report.analyses if name not in placed}
+    added = {name: _filled(_sections_of(name, report)) for name in report.analyses if name not in placed}
+    if any(section.opening for name in added.keys() - _OCCASIONAL for section in added[name]):
+        # A kind's own measures come first.
+        return dict(sorted(added.items(), key=lambda entry: entry[0] == "prompt_skew"))
+    return added
 
 
 def _supplementary(report: ReportContext) -> list[str]:

@@ -1,6 +1,6 @@
 """What may be written in a paper, what may not, and what needs more data."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -78,7 +78,7 @@ def _one_sentence(rulings: Sequence[Ruling]) -> str:
     late = sum(ruling.late for ruling in rulings)
     return sentences(
         f"{count(len(rulings))} comparisons, typically with n = {count(sizes[len(sizes) // 2])}, show neither a gap "
-        "nor its absence"
+        "beyond the margin nor its absence"
         + f", and {count(costly)} cannot be settled at a sensible cost" * bool(costly)
         + ".",
         f"{count(late)} were added after their ratings were first reported." * bool(late),
@@ -107,7 +107,8 @@ def _heat_map(report: ReportContext, title: str, rulings: Sequence[Ruling]) -> D
     if len({column for _, column in found}) > max(_MAP_COLUMNS, len({row for row, _ in found})):
         found = {(column, row): gap for (row, column), gap in found.items()}
     down, columns = (list(dict.fromkeys(place[side] for place in found)) for side in (0, 1))
-    down, columns = down[:_MAP_ROWS], columns[:_MAP_COLUMNS]
+    filled = Counter(row for row, _ in found)
+    down, columns = sorted(down, key=lambda row: filled[row] == 1)[:_MAP_ROWS], columns[:_MAP_COLUMNS]
 
     def cell(gap: Finding | None) -> Cell:
         if gap is None or gap.estimate is None:

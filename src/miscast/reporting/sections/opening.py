@@ -38,7 +38,7 @@ def opening_section(report: ReportContext, general: Sequence[Section], kinds: Se
         strips, sheet = sheet[:2], sheet[2:]
     opening = Opening(
         [_with_subject(report, sentence) for sentence in found[:_SENTENCES]],
-        [*reversed(results.grounds), *_tally(report)],
+        [*reversed(results.grounds), *_tally(report), *_revised(report)],
         results.warnings,
         [*chart, *strips],
     )
@@ -60,6 +60,11 @@ def _tally(report: ReportContext) -> Iterator[str]:
     verdicts = Counter(ruling.verdict for ruling in report.results.rulings if not ruling.implied)
     if parts := [f"{verdicts[verdict]} {said}" for verdict, said in _TALLY.items() if verdicts[verdict]]:
         yield f"Declared claims: {wording.listed(parts)}."
+
+
+def _revised(report: ReportContext) -> Iterator[str]:
+    if account := report.results.revisions:
+        yield f"The authors revised the data, as listed under Revisions. {account.conclusion}"
 
 
 def _clearest_gap(report: ReportContext) -> Finding | None:
