@@ -20,8 +20,10 @@ def test_ties_are_counted_and_an_adjudicator_settles_them(serve, client, visit, 
     page.get_by_text("All settled: 4 images.").wait_for()
 
 
-def test_a_mistaken_change_leaves_the_links_working(serve, client, study):
+def test_a_mistaken_request_draws_nothing_and_leaves_the_links_working(serve, client, study):
     own = client(serve(study))
+    assert own.post("rating/links", json={"raters": ["ann"], "sample": 0}).status_code == 400
+    assert own.get("rating").json()["raters"] == []
     own.post("rating/links", json={"raters": ["ann"], "sample": 2})
     link = own.get("rating").json()["rating"]["links"]["ann"]
     assert (
@@ -65,9 +67,11 @@ def test_a_rater_elsewhere_gets_a_file_and_their_answers_are_added(serve, visit,
 def test_rating_until_settled_says_where_the_rounds_stand(serve, client, study):
     edit_study(study, compare=["generator"])
     own = client(serve(study))
+    own.post("rating/links", json={"raters": ["ann"], "sample": 4})
+    rate(own.get("rating").json()["rating"]["links"]["ann"], "man")
     own.post("rating/links", json={"raters": ["ann"], "until_settled": True})
     served = own.get("rating").json()["rating"]
     assert served["command"].endswith("--rater ann --until-settled")
-    assert served["rounds"].startswith("Round 1 of at most 1. Items left: 12 for ann.")
+    assert served["rounds"].startswith("Round 1 of at most 1. Items left: 8 for ann.")
     rate(served["links"]["ann"], "woman")
     assert own.get("rating").json()["rating"]["rounds"].startswith("The last round is rated.")

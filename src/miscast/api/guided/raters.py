@@ -15,7 +15,7 @@ from miscast.rating.samples import rateable
 from miscast.rating.session import RatingSession
 from miscast.store.rating_notes import ROUNDS
 from miscast.study.file import study_file
-from miscast.study.vocabulary import Basis
+from miscast.study.vocabulary import RATING_APP, Basis
 
 
 @dataclass(frozen=True)
@@ -62,10 +62,16 @@ def rating_status(study: StudyPath) -> RatingStatus:
         observed, _ = applied_revisions(Observed(loaded, store))
         items, links = rateable(observed).index, known_links(store)
         disputes, settled = find_disputes(observed, items) if len(items) else {}, settled_by(observed)
+        # A refused request leaves links and no sample, and a session would then draw every item.
+        rating = (
+            [link for link in links if not link.adjudicates]
+            if len(store.samples.eligible(RATING_APP))
+            else []
+        )
         corners = {box: name for name, box in CORNERS.items()}
         return RatingStatus(
             eligible=len(items),
-            raters=_progress(study_file(study), [link for link in links if not link.adjudicates]),
+            raters=_progress(study_file(study), rating),
             in_rounds=store.notes[ROUNDS] is not None,
             adjudicators=[link.rater for link in links if link.adjudicates],
             agreement=_agreement(observed),
@@ -77,7 +83,7 @@ def rating_status(study: StudyPath) -> RatingStatus:
 
 def _progress(file: Path, links: list[Link]) -> list[RaterProgress]:
     if not links:
-        return []  # A session would draw a sample.
+        return []
     with closing(RatingSession(file, sorted(links, key=lambda link: link.rater.casefold()))) as session:
         return [RaterProgress(link.rater, *session.sheet(link).counts()) for link in session.links]
 
