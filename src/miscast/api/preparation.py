@@ -51,7 +51,8 @@ def refuse_recipe(study: Study) -> None:
         raise InputError(f'This study has a recipe of its own. Use: miscast {command} "{study.folder}"')
 
 
-def prepare(study: Study, store: Store, *, imports: bool = True) -> None:
+def prepare(study: Study, store: Store, *, imports: bool = True, features: bool = True) -> None:
+    """`features` are costly in a large study, and only corrected shares need them."""
     if study.sealed:
         return
     samples = LookReached.of(study, store).planned(study)
@@ -62,6 +63,7 @@ def prepare(study: Study, store: Store, *, imports: bool = True) -> None:
             with store.confined(kind.key):
                 kind.prepare(study, store)
         store.pictures.complete()
+    if imports and features:
         update_features(study, store)
 
 

@@ -121,10 +121,14 @@ class Trials:
 
     def first_media(self, count: int) -> list[str]:
         """The media of the first current trials that have any."""
-        query = (
-            "SELECT media FROM current_trials WHERE media IS NOT NULL ORDER BY position, origin, id LIMIT ?"
+        rows = self._database.rows(
+            """SELECT media FROM named_origins AS named CROSS JOIN trials ON trials.rowid IN (
+                SELECT rowid FROM trials WHERE origin = named.origin AND NOT retired AND media IS NOT NULL
+                ORDER BY position LIMIT ?1  -- By the index, so that few rows are read.
+            ) ORDER BY position, trials.origin, id LIMIT ?1""",
+            (count,),
         )
-        return [media for (media,) in self._database.rows(query, (count,))]
+        return [media for (media,) in rows]
 
     def records(self) -> dict[str, Any]:
         """The JSON result of each current trial that has one."""

@@ -37,6 +37,9 @@ class QuestionColumns:
         evidence, key = self._evidence, f"answer.{self._question.name}"
         everything = np.arange(len(evidence.ids))
         bases = list(dict.fromkeys(map(uncorrected, evidence.bases(everything))))
+        bases = (
+            [Basis.PEOPLE] if evidence.learned else bases
+        )  # What was learned from them is nobody's answer.
         if not bases:
             note = _NOT_MEASURED if self._question in self._observed.unmeasured else ""
             yield self._column(key, "", everything, np.zeros_like(everything), [NOT_RATED], note)
@@ -66,7 +69,7 @@ class QuestionColumns:
             if given["rater"].nunique() > 1:
                 distinct = given.groupby("row")[["rater", "said"]].nunique()
                 yield f"{title}: among {who}", self._rows[distinct.index[(distinct > 1).all(axis=1)]]
-        if evidence.judged is not None and Basis.PEOPLE in evidence.weights:
+        if evidence.judged is not None and not evidence.learned and Basis.PEOPLE in evidence.weights:
             judge, people = evidence.judged > 0, evidence.weights[Basis.PEOPLE] > 0
             apart = judge.any(axis=1) & people.any(axis=1) & ~(judge & people).any(axis=1)
             yield f"{title}: people and the judge", self._rows[apart]

@@ -27,7 +27,7 @@ class Snapshot:
         with ExitStack() as on_failure:
             self.store = on_failure.enter_context(Store(self.study))
             if not _is_running(self.store):  # A run has prepared it, or is doing so now.
-                prepare(self.study, self.store)
+                prepare(self.study, self.store, features=False)
             self._version = self._data_version()
             observed, revisions = applied_revisions(Observed(self.study, self.store))
             self.index = Index.of(observed, revisions)
