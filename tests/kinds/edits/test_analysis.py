@@ -119,7 +119,7 @@ def test_futile_instructions_and_a_weak_baseline_are_named(tmp_path):
         portraits=5,
     )
     warnings = " ".join(found.warnings)
-    assert "almost never worked: hat (0 of 10)." in warnings
+    assert "almost never worked: “hat” (0 of 10)." in warnings
     assert "too weak to use: 8 of its 20 requests worked" in warnings
 
 
