@@ -182,7 +182,7 @@ def test_from_an_empty_app_to_a_word_file(case, serve, visit, tmp_path, monkeypa
 
     page.goto(page.url.partition("#")[0] + "#/finish")
     page.get_by_text("Up to date.", exact=True).wait_for()
-    assert MARKUP in page.frame_locator("iframe").locator("body").text_content()
+    page.frame_locator("iframe").get_by_text(f"{MARKUP}”").first.wait_for(state="attached")
     user.see("For your paper", check=check)
     with page.expect_download() as download:
         user.press("Download the Word file")
