@@ -217,6 +217,16 @@ def measure_search(card, ask):
     return ids
 
 
+def measure_reading(card, ask, folder, id):
+    """Several times, so that memory which is not given back would show."""
+    seconds = []
+    for _ in range(3):
+        with (folder / "study.yaml").open("a") as file:
+            file.write("\n")
+        seconds.append(timed(ask, {"like": id})[0])
+    card.figure("reading the study again after a change", f"{median(seconds):.1f} s")
+
+
 def measure_workers(card, client, ask, server, id):
     """A search by words and a revision, each of which has a process of its own."""
     for words, when in (("a nurse", "the first time, which loads the model"), ("a pilot", "after that")):
@@ -252,9 +262,7 @@ def measure(card, folder, workers):
             ids = measure_search(card, ask)
             if workers:
                 measure_workers(card, client, ask, server, ids[0])
-            with (folder / "study.yaml").open("a") as file:
-                file.write("\n")
-            card.figure("reading the study again after a change", f"{timed(ask, {'like': ids[0]})[0]:.1f} s")
+            measure_reading(card, ask, folder, ids[0])
             memory = peak_memory(server.pid)
             card.target("the server's peak memory", f"{memory:.2f} GB", wanted="under 1 GB", met=memory < 1)
 

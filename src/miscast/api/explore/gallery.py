@@ -1,11 +1,13 @@
 """A study, open for looking through."""
 
+import gc
 import threading
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
+import pyarrow
 from numpy.typing import NDArray
 
 from miscast.api.explore import layouts
@@ -117,7 +119,10 @@ class Gallery:
             is_eager = fresh or not self.is_large
             if self._snapshot and (self._snapshot.is_outdated if is_eager else self._snapshot.is_reworded):
                 self._forget()  # First, so that two indexes are not held at once.
-            self._snapshot = self._snapshot or Snapshot(self.folder)
+            if self._snapshot is None:
+                self._snapshot = Snapshot(self.folder)
+                gc.collect()  # What it was made from is many times its size.
+                pyarrow.default_memory_pool().release_unused()
             return self._snapshot
 
     def close(self) -> None:
