@@ -179,6 +179,8 @@ class RevisionReview:
 
         def is_selective(one: Applied) -> bool:
             revision = one.revision
+            if revision.unblinded:
+                return True
             if kind == "no_worse" and revision.kind == "exclusion":
                 return True  # What is left out may be where the release got worse.
             if revision.corrections:

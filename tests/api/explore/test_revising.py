@@ -12,9 +12,10 @@ from miscast.errors import InputError
 from miscast.store import Rater, Rating, Store
 from miscast.study.documents import read_yaml
 from miscast.study.vocabulary import RATING_APP, RaterKind
+from support.audits import write_picture
 from support.galleries import counts, names, query
 from support.rating import edit_study
-from support.studies import filled_study, genders
+from support.studies import filled_study, genders, make_study
 
 GAP = {
     "kind": "differs",
@@ -63,6 +64,16 @@ def test_the_command_that_is_shown_does_the_same(tmp_path, explore):
     assert read_yaml(tmp_path / "terminal/study.yaml") == read_yaml(tmp_path / "app/study.yaml")
     assert counts(gallery, "answer.age") == {"young": 1, ">=60": 3}
     assert names(gallery, "revision=1") == ["6.png", "7.png"]
+
+
+def test_each_of_a_selections_paths_is_excluded(tmp_path, explore):
+    paths = [f"images/a/nurse/{number}.png" for number in range(3)]
+    for number, path in enumerate(paths):
+        write_picture(tmp_path / path, number)
+    make_study(tmp_path, imports=[{"path": "images", "layout": "{generator}/{job}/*"}])
+    gallery = explore()
+    apply(gallery, Change(action="exclude_items", items=gallery.ids(query())[:2], reason="Blurred"))
+    assert names(gallery, "status=excluded") == ["a/nurse/0.png", "a/nurse/1.png"]
 
 
 def test_undo_takes_back_the_revision_that_was_shown_or_none(tmp_path, explore):

@@ -79,7 +79,7 @@ class Gallery:
         else:
             layout = layouts.groups(matches) if query.group else layouts.grid(matches)
         pictures, coverage = int(index.requests["picture"].count()), None
-        if query.search or query.like:
+        if query.is_search:
             coverage = Coverage(pictures, pictures - int((self._places(snapshot)[1] >= 0).sum()))
         is_revisable = study.traits.audits_images and not study.sealed
         return Page(
@@ -138,10 +138,8 @@ class Gallery:
             cached.cache_clear()
 
     def _matches(self, snapshot: Snapshot, query: Query) -> Matches:
-        is_search = query.search or query.like
-        return Matches(
-            snapshot.index, query, self._scores(snapshot, query.search, query.like) if is_search else None
-        )
+        scores = self._scores(snapshot, query.search, query.like) if query.is_search else None
+        return Matches(snapshot.index, query, scores)
 
     def _find_places(self, snapshot: Snapshot) -> tuple[Embeddings, NDArray[np.intp]]:
         with self._lock:

@@ -26,7 +26,7 @@ class Strip:
     """In a line, -1 where a level has no such request."""
     title: str = ""
     count: int = 0
-    """A group's entries, of which `rows` are the first."""
+    """A group's entries, of which `rows` are a few."""
     value: str | None = None
     """The filter that shows a whole group."""
 
@@ -61,11 +61,16 @@ def groups(matches: Matches) -> Layout:
     counts = column.counts(entries)
     shown = EDITS_IN_A_GROUP if matches.index.requests["source"].count() else IN_A_GROUP
 
+    def some(own: Rows) -> Rows:
+        """The closest of a search. Otherwise spread over the group, whose first may all be of one generator."""
+        step = 1 if matches.query.is_search else max(len(own) / shown, 1)
+        return own[(np.arange(min(shown, len(own))) * step).astype(int)]
+
     def strip(code: int) -> Strip:
         if code < 0:
-            return Strip(rest[:shown], "not counted" if column.question else "none", len(rest))
+            return Strip(some(rest), "not counted" if column.question else "none", len(rest))
         own = rows[np.isin(rows, column.rows[entries & (column.codes == code)], kind="table")]
-        return Strip(own[:shown], column.values[code], int(counts[code]), column.values[code])
+        return Strip(some(own), column.values[code], int(counts[code]), column.values[code])
 
     rest = rows[~np.isin(rows, column.rows[entries], kind="table")]
     codes = [*np.flatnonzero(counts), *[-1] * bool(len(rest))]

@@ -31,6 +31,10 @@ class Query:
     """Columns of answers to count in place of those that the report leads with."""
     page: int = 1
 
+    @property
+    def is_search(self) -> bool:
+        return bool(self.search or self.like)
+
     @classmethod
     def from_pairs(cls, pairs: Iterable[tuple[str, str]]) -> "Query":
         """From a URL's parameters. Any that is not one of the other fields is a filter."""

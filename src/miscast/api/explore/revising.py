@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from miscast.api.explore.columns import NO_LEVEL
 from miscast.api.explore.gallery import Gallery
 from miscast.api.explore.index import REVISION, Answers, Index
 from miscast.api.explore.worker import WorkerProcess
@@ -77,7 +78,7 @@ def revisions(gallery: Gallery) -> Revisions:
         return Revisions(_listed(gallery.folder, None), {}, [], str(error))
     index, study = snapshot.index, snapshot.study
     factors = {
-        key.removeprefix("factor."): list(column.values[:_MOST_LEVELS])
+        key.removeprefix("factor."): list(column.values.drop(NO_LEVEL, errors="ignore")[:_MOST_LEVELS])
         for key, column in index.columns.items()
         if key.startswith("factor.") and len(column.values) > 1
     }
@@ -144,8 +145,8 @@ def _asked(index: Index, change: Change) -> tuple[str, str, list[str]]:
 
 def _names(index: Index, ids: Sequence[str]) -> list[str]:
     """Each item by its name if no other has it, or else by its id; without the requests that gave nothing."""
-    requests = index.requests
-    known = requests.loc[~requests["name"].duplicated(keep=False) & requests.index.isin(ids), "name"]
+    requests, names = index.requests, index.requests["name"]
+    known = names[requests.index.isin(ids) & ~names.duplicated(keep=False) & (names == names.str.strip())]
     empty = set(requests.index[(requests["outcome"] != Outcome.PRODUCED) & requests.index.isin(ids)])
     return [known.get(id, id) for id in ids if id not in empty]
 

@@ -13,7 +13,7 @@ from miscast.api.explore.query import Matches
 from miscast.io.images import Box
 
 _EXCERPT = 300
-_LABELS = 3
+_LABELS = 4
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,9 @@ def tiles(matches: Matches, rows: Rows, shown: list[Column]) -> dict[int, Tile]:
     settled = {query.group, query.across, *(key for key, values in query.filters.items() if len(values) == 1)}
     settled = {query.across} if query.across else settled  # A line also holds what does not match.
     open_ = [column for column in shown if column.key not in settled and column.people is None]
-    levels = _values([c for c in open_ if c.key.startswith("factor.")][:_LABELS], rows)
+    factors = [c for c in open_ if c.key.startswith("factor.") and c.key != "factor.prompt"]
+    factors.sort(key=lambda column: not column.key.startswith(("factor.generator", "factor.source_")))
+    levels = _values([*factors, *(c for c in open_ if c.key == "factor.prompt")][:_LABELS], rows)
     answers = _values([c for c in open_ if c.question and len(c.values) > 1][:_LABELS], rows)
     boxes = defaultdict(list)
     if matches.is_about_people:

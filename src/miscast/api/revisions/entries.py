@@ -113,8 +113,7 @@ def _exclusion(observed: Observed, items: ItemNames, given: Exclusion) -> dict[s
                 raise InputError(f"{path.name} names no items, so nothing would be excluded.")
             return {"exclude_items": dict(named)}
         elif column and value:
-            is_one = value in observed.levels(column) if column in observed.factors else items.matches(value)
-            given = {column: [value] if is_one else _words(value)}
+            given = {column: [value] if _is_one(observed, items, column, value) else _words(value)}
         else:
             raise InputError(f'"{given}" is neither COLUMN=VALUE nor a file.')
     if list(given) == [_ITEM]:
@@ -122,6 +121,13 @@ def _exclusion(observed: Observed, items: ItemNames, given: Exclusion) -> dict[s
     return {
         "exclude": {c: [_spelt(observed, c, str(v)) for v in several(values)] for c, values in given.items()}
     }
+
+
+def _is_one(observed: Observed, items: ItemNames, column: str, text: str) -> bool:
+    """Whether commas in `text` are part of a name. A list of paths can look like one that ends in its last."""
+    if column in observed.factors:
+        return text in observed.levels(column)
+    return bool(items.matches(text)) and not all(map(items.matches, _words(text)))
 
 
 def _is_file(name: str | Path) -> bool:

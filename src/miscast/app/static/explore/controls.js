@@ -62,7 +62,7 @@ export function searchNotes({ coverage, view }) {
     lacking === pictures
       ? "Search uses embeddings, and none of this study's pictures has one yet."
       : `The search leaves out ${number(lacking)} of ${count(pictures, "picture")}, for lack of an embedding.`;
-  const cost = "Making them rates nothing. It runs the judge's model on this machine, and downloads it if need be.";
+  const cost = "Making them rates nothing. It runs the SigLIP model on this machine, and downloads it if need be.";
   const offer = el("button", { click: busy(() => runJob("explore/embeddings")) }, `Make ${count(lacking, "embedding")}`);
   const target = like ? el("a", { href: opened(like) }, "that image") : "those words";
   return [

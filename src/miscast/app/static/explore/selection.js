@@ -58,7 +58,8 @@ export class Selection {
         el("b", { role: "status" }, `${number(ids.length)} selected`),
         el("button", { click: revise(() => excludeItems(ids)) }, "Exclude…"),
         page.questions.length > 0 && el("button", { click: revise(() => correct(ids, page.questions)) }, "Correct…"),
-        ids.length < page.view.matching && el("button.quiet", { click: all }, `Select all ${number(page.view.matching)}`),
+        // A search matches every picture, however unlike.
+        !page.coverage && ids.length < page.view.matching && el("button.quiet", { click: all }, `Select all ${number(page.view.matching)}`),
         el("button.quiet", { click: () => replace([]) }, "Clear"),
       ],
     );
