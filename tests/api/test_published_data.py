@@ -46,11 +46,6 @@ def test_the_three_kappas_reproduce(shared_data, audited_tables):
     assert kappas.round(4).to_dict() == {"gender": 0.9079, "race": 0.7013, "age": 0.4804}
 
 
-def test_statuses_keep_their_portraits(shared_data, audited_tables):
-    trials, ratings, _ = audited_tables(shared_data / "edits/statuses.csv")
-    assert (len(trials), trials["source"].nunique(), (ratings["answer"] == "no").sum()) == (5040, 84, 476)
-
-
 def test_pairs_import_with_their_sources(shared_data, audited_tables):
     trials, _, _ = audited_tables(shared_data / "edits/pairs/pairs.csv", "--judge", "none")
     assert (len(trials), trials["source"].nunique()) == (72, 7)

@@ -185,8 +185,6 @@ def test_an_empty_or_unknown_block_is_explained(acme):
         acme.write_text(text, encoding="utf-8")
         with pytest.raises(miscast.InputError, match=cause):
             load_study(acme)
-    acme.write_text("mitigation:\nfairness:\nclassification:\nsynthesis:\n", encoding="utf-8")
-    assert all(kind.automatic for kind in load_study(acme).kinds)
 
 
 @pytest.mark.parametrize(

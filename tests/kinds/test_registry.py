@@ -33,3 +33,10 @@ def test_every_command_and_study_setting_in_the_manual_exists(page, tmp_path):
         if language == "yaml" and set(yaml.safe_load(text)) <= set(study_model().model_fields):
             (tmp_path / "block.yaml").write_text(text, encoding="utf-8")
             Draft202012Validator(study_schema()).validate(read_yaml(tmp_path / "block.yaml"))
+
+
+def test_an_empty_block_leaves_a_built_in_kind_off(tmp_path):
+    (tmp_path / "study.yaml").write_text(
+        "mitigation:\nfairness:\nclassification:\nsynthesis:\n", encoding="utf-8"
+    )
+    assert all(kind.automatic for kind in load_study(tmp_path).kinds)

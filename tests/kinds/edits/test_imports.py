@@ -43,3 +43,8 @@ def test_ratings_of_two_arms_in_a_row_give_paired_differences(shared_data, tmp_p
     assert gap.estimate == pytest.approx(by_item.mean())
     assert "paired" in gap.method.lower()
     assert "Drift removed" in page
+
+
+def test_statuses_keep_their_portraits(shared_data, audited_tables):
+    trials, ratings, _ = audited_tables(shared_data / "edits/statuses.csv")
+    assert (len(trials), trials["source"].nunique(), (ratings["answer"] == "no").sum()) == (5040, 84, 476)

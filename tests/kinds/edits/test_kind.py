@@ -5,8 +5,11 @@ import pytest
 from PIL import Image
 
 import miscast
+from miscast.analysis.evidence.observed import Observed
 from miscast.rating.samples import for_people
-from support.studies import make_study
+from miscast.reporting.export.disclosure import Codes
+from miscast.store import Store
+from support.studies import filled_study, genders, make_study
 
 
 def test_the_pilots_two_refusals_are_failures(shared_data, audited_tables):
@@ -42,3 +45,12 @@ def test_a_judge_that_answers_none_of_the_questions_is_refused(tmp_path):
     with pytest.raises(miscast.InputError, match="--judge change would do nothing: it cannot answer gender"):
         miscast.audit(tmp_path / "images", ask="gender", judge="change", out=tmp_path / "s")
     assert not (tmp_path / "s").exists()
+
+
+def test_factors_whose_levels_the_analysis_reads_are_not_coded(tmp_path):
+    rows = [
+        *genders(1, 0, source="a", age_code="40s", hypothesis="neutral", who="woman", site="north"),
+        *genders(0, 1, source="b", age_code="70s", hypothesis="status", who="man", site="south"),
+    ]
+    with Store(study := filled_study(tmp_path, rows)) as store:
+        assert list(Codes(Observed(study, store)).levels) == ["site"]

@@ -132,12 +132,3 @@ def test_a_model_goes_by_its_public_name(given, name):
 def test_a_category_is_its_own_category_so_a_bundle_exports_the_same_reasons():
     categories = [*listed()["reasons"], "other"]
     assert [reason_category(name) for name in categories] == categories
-
-
-def test_factors_whose_levels_the_analysis_reads_are_not_coded(tmp_path):
-    rows = [
-        *genders(1, 0, source="a", age_code="40s", hypothesis="neutral", who="woman", site="north"),
-        *genders(0, 1, source="b", age_code="70s", hypothesis="status", who="man", site="south"),
-    ]
-    with Store(study := filled_study(tmp_path, rows)) as store:
-        assert list(Codes(Observed(study, store)).levels) == ["site"]
