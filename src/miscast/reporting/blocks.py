@@ -212,7 +212,7 @@ class Text:
 
 @dataclass(frozen=True)
 class Statement:
-    """A line in bold, and what backs it."""
+    """A finding, with the claim that it bears on in smaller type beneath."""
 
     claim: str
     support: str

@@ -53,6 +53,7 @@ def cautions(observed: Observed, flow: Flow) -> Iterator[str]:
     for evidence in observed.answered:
         yield from _about_people(observed, evidence)
         yield from _about_answers(observed, evidence)
+    yield from _about_disputes(observed)
     yield from _about_sample(observed)
     yield from _about_division_of_labour(observed)
 
@@ -132,14 +133,6 @@ def _about_people(observed: Observed, evidence: Evidence) -> Iterator[str]:
         if is_constant and rater not in evidence.doubts.unvarying and evidence.question.name != "people":
             yield f"The rater {rater} answered “{answers.iloc[0]}” for “{title}” all {len(answers):,} times."
     rated = evidence.rated[Basis.PEOPLE]
-    ties = int(((evidence.weights[Basis.PEOPLE] > 0).sum(axis=1) > 1).sum())
-    if max(ties, evidence.doubts.disputed.sum()) > _MANY_DISPUTED * rated.sum():
-        tied = f", and tied on {ties:,} of {rated.sum():,} {evidence.noun}" if ties else ""
-        yield (
-            f"Raters often disagreed on “{title}”{tied}. Until ties are adjudicated "
-            "(miscast rate --adjudicate) and careless raters replaced, a verdict of no bias must allow for either "
-            "side being right."
-        )
     if evidence.checked is not None and evidence.checked.any():
         others = int((rated & ~evidence.checked).sum())
         if others and not evidence.people_cover(evidence.rows({})):
@@ -147,6 +140,23 @@ def _about_people(observed: Observed, evidence: Evidence) -> Iterator[str]:
                 f"People rated “{title}” for {others:,} {evidence.noun} outside the random sample, which do not "
                 "correct the judge. --random-labels covers only the rows that a file had when it was given."
             )
+
+
+def _about_disputes(observed: Observed) -> Iterator[str]:
+    clauses = []
+    for evidence in observed.answered:
+        if evidence.doubts is None or Basis.PEOPLE not in evidence.rated:
+            continue
+        rated = evidence.rated[Basis.PEOPLE].sum()
+        ties = int(((evidence.weights[Basis.PEOPLE] > 0).sum(axis=1) > 1).sum())
+        if max(ties, evidence.doubts.disputed.sum()) > _MANY_DISPUTED * rated:
+            tied = f", and tied on {ties:,} of {rated:,} {evidence.noun}" if ties else ""
+            clauses.append(f"on “{evidence.question.title}”{tied}")
+    if clauses:
+        yield (
+            f"Raters often disagreed {'; and '.join(clauses)}. Until ties are adjudicated (miscast rate --adjudicate) "
+            "and careless raters replaced, a verdict of no bias must allow for either side being right."
+        )
 
 
 def _about_answers(observed: Observed, evidence: Evidence) -> Iterator[str]:

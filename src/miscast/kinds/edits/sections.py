@@ -26,7 +26,7 @@ from miscast.reporting.blocks import (
 )
 from miscast.reporting.cells import capped, describe, label, p_value, words
 from miscast.reporting.context import ReportContext
-from miscast.reporting.sections.shares import record_notes
+from miscast.reporting.sections.questions.shares import record_notes
 from miscast.study.claims import Group, group_name
 from miscast.study.vocabulary import CHANGED
 

@@ -14,8 +14,8 @@ from miscast.reporting.cells import label, sentences, words
 from miscast.reporting.context import ReportContext
 from miscast.reporting.drawing.bar_charts import BarChart
 from miscast.reporting.sections import added_sections
-from miscast.reporting.sections.intersections import heat_maps, scatters
-from miscast.reporting.share_plots import (
+from miscast.reporting.sections.questions.intersections import heat_maps, scatters
+from miscast.reporting.sections.questions.share_plots import (
     ShareLine,
     headline,
     one_group_plot,

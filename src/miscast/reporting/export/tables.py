@@ -12,10 +12,10 @@ from miscast.reporting.context import ReportContext
 from miscast.reporting.sections import added_sections
 from miscast.reporting.sections.agreement import kappa_table, pairs_table
 from miscast.reporting.sections.claims import statement
-from miscast.reporting.sections.conventional import chi_square_table, rank_table
 from miscast.reporting.sections.correction import checked_table
 from miscast.reporting.sections.flow import analysed_table
 from miscast.reporting.sections.methods import references_table
+from miscast.reporting.sections.questions.conventional import chi_square_table, rank_table
 from miscast.stats import Verdict
 from miscast.study.claims import Group, group_name
 from miscast.study.references import Reference

@@ -8,15 +8,15 @@ from miscast.reporting.context import ReportContext
 from miscast.reporting.sections.agreement import agreement_section
 from miscast.reporting.sections.changes import changes_section, revisions_section
 from miscast.reporting.sections.claims import claims_section
-from miscast.reporting.sections.comparisons import plain_section
 from miscast.reporting.sections.correction import correction_section
 from miscast.reporting.sections.flow import flow_section
-from miscast.reporting.sections.intersections import intersections_section, tradeoff_section
 from miscast.reporting.sections.methods import methods_section, notices_section
 from miscast.reporting.sections.opening import opening_section
 from miscast.reporting.sections.overcorrection import overcorrection_section
 from miscast.reporting.sections.pooled import pooled_skew_section, quoted_section
-from miscast.reporting.sections.shares import question_sections, unmeasured_section
+from miscast.reporting.sections.questions.comparisons import plain_section
+from miscast.reporting.sections.questions.intersections import intersections_section, tradeoff_section
+from miscast.reporting.sections.questions.shares import question_sections, unmeasured_section
 from miscast.reporting.sections.skew import prompt_skew_section
 
 _OCCASIONAL = {

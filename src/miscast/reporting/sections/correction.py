@@ -24,7 +24,7 @@ from miscast.reporting.blocks import (
 )
 from miscast.reporting.cells import by_heading, capital, capped, describe, label, words
 from miscast.reporting.context import ReportContext
-from miscast.reporting.share_plots import shown_answers
+from miscast.reporting.sections.questions.share_plots import shown_answers
 from miscast.study.claims import group_name
 from miscast.study.vocabulary import UNCLEAR, Basis
 

@@ -10,9 +10,9 @@ from miscast.analysis.revisions import exclusion_reasons
 from miscast.reporting.blocks import Block, Custom, DisplayTable, Folded, Row, Section
 from miscast.reporting.cells import BASES, label
 from miscast.reporting.context import ReportContext
-from miscast.reporting.sections.comparisons import comparison_blocks
-from miscast.reporting.sections.conventional import conventional_blocks
-from miscast.reporting.share_plots import answer_blocks
+from miscast.reporting.sections.questions.comparisons import comparison_blocks
+from miscast.reporting.sections.questions.conventional import conventional_blocks
+from miscast.reporting.sections.questions.share_plots import answer_blocks
 from miscast.study.vocabulary import OUTCOME, Basis, Outcome
 
 _REASONS, _COMMON = 12, 0.02

@@ -11,7 +11,13 @@ from miscast.reporting import cells
 from miscast.reporting.blocks import Block, Bullets, Folded, Opening, Plot, Section, Strip, flatten
 from miscast.reporting.context import ReportContext
 from miscast.reporting.examples import IN_PROPORTION
-from miscast.reporting.share_plots import headline, one_group_plot, share_lines, share_plot, shown_answers
+from miscast.reporting.sections.questions.share_plots import (
+    headline,
+    one_group_plot,
+    share_lines,
+    share_plot,
+    shown_answers,
+)
 from miscast.stats import Verdict
 from miscast.study.vocabulary import OUTCOME, ItemKind
 

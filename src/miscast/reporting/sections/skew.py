@@ -35,7 +35,7 @@ _LEAD = (
 def prompt_skew_section(report: ReportContext) -> Section:
     blocks: list[Block] = []
     rankings = sorted(report.results.rankings, key=lambda r: r.evidence.question.name == "people")
-    for place, ranking in enumerate(rankings):
+    for ranking in rankings:
         title = f"{label(ranking.evidence.question.name)}, each prompt against {against(ranking)}"
         title = title.replace("its own overall", "the generator's overall")
         tables = [
@@ -43,7 +43,7 @@ def prompt_skew_section(report: ReportContext) -> Section:
             for table in (_worst(ranking, 1 - report.study.alpha), _differences(report, ranking))
             if table.rows
         ]
-        blocks.append(Folded(title, [_plot(ranking, title), *tables], open=not place))
+        blocks.append(Folded(title, [_plot(ranking, title), *tables]))
     first = headlined(rankings)[:1] if report.study.traits.pools_shares else []
     return Section("Prompt skew", blocks, _LEAD, [block for r in first for block in _opening(report, r)])
 
@@ -148,7 +148,9 @@ def _plot(ranking: Ranking, title: str) -> Plot:
     ]
     notes = [f"{describe(s.group)}: {s.note}." for s in skews if s.note and s.estimate is not None]
     columns = ["Group", "Points", "Rated by", "n"]
-    return Plot(title, columns, rows, cells.sentences(*notes, rest), axis=_axis(skews))
+    return Plot(
+        title, columns, rows, cells.sentences("In percentage points.", *notes, rest), axis=_axis(skews)
+    )
 
 
 def _worst(ranking: Ranking, level: float) -> DisplayTable:

@@ -10,9 +10,14 @@ from miscast.reporting import cells
 from miscast.reporting.blocks import Axis, Bar, Bars, Block, DisplayTable, Folded, Plot, Row, Section, Text
 from miscast.reporting.cells import by_heading, capital, capped, label, sentences
 from miscast.reporting.context import ReportContext
-from miscast.reporting.sections.comparisons import comparison_blocks
-from miscast.reporting.sections.conventional import conventional_blocks
-from miscast.reporting.share_plots import answer_blocks, fitting_margins, one_group_plot, shown_answers
+from miscast.reporting.sections.questions.comparisons import comparison_blocks
+from miscast.reporting.sections.questions.conventional import conventional_blocks
+from miscast.reporting.sections.questions.share_plots import (
+    answer_blocks,
+    fitting_margins,
+    one_group_plot,
+    shown_answers,
+)
 from miscast.study.claims import group_name
 from miscast.study.vocabulary import Basis
 

@@ -6,9 +6,10 @@ from miscast.analysis.evidence.answers import Evidence
 from miscast.analysis.findings.finding import Finding
 from miscast.analysis.prose.wording import count, percent
 from miscast.reporting import cells
-from miscast.reporting.blocks import Block, Cell, DisplayTable, Folded, Plot, Row, Section
+from miscast.reporting.blocks import Block, Cell, DisplayTable, Folded, Plot, Row, Section, Text
 from miscast.reporting.cells import capped, label, sentences, words
 from miscast.reporting.context import ReportContext
+from miscast.reporting.sections.questions.gap_maps import gap_map
 from miscast.stats import Verdict
 from miscast.study.claims import group_name
 
@@ -44,17 +45,26 @@ def _without_mirrors(gaps: Sequence[Finding]) -> list[Finding]:
 
 
 def _gap_blocks(report: ReportContext, title: str, gaps: Sequence[Finding]) -> Iterator[Block]:
-    """The clearest gaps in view, and the rest folded away."""
+    """The clearest gaps in view and the rest folded away. Where there are many, the inconclusive are a heat map."""
     ranked = sorted(gaps, key=lambda gap: (not gap.declared, len(gap.group), -cells.clearance(gap)))
     clear = [gap for gap in ranked if cells.is_decided(gap)] if len(ranked) > _IN_VIEW else ranked
     if in_view := clear[:_IN_VIEW]:
         chosen = f"Shown: the clearest {len(in_view)} of {count(len(gaps))}." * (len(gaps) > len(in_view))
         yield _gap_plot(report, title, in_view, chosen)
-    if others := [gap for gap in ranked if not any(gap is shown for shown in in_view)]:
-        shown, rest = capped(others, _FOLDED)
-        unsettled = sum(not cells.is_decided(gap) for gap in others)
-        summary = f"{title}: {count(len(others))}{' more' * bool(in_view)}, of which {count(unsettled)} inconclusive"
-        yield Folded(summary, [_gap_plot(report, title, shown, rest)])
+    if others := clear[_IN_VIEW:]:
+        yield Folded(
+            f"{title}: {count(len(others))} more", [_gap_plot(report, title, *capped(others, _FOLDED))]
+        )
+    unsettled = [gap for gap in gaps if not cells.is_decided(gap)] if len(ranked) > _IN_VIEW else []
+    if declared := sum(gap.declared for gap in unsettled):
+        yield Text(f"{title}: {count(declared)} that were declared are inconclusive. See Claims.", "aside")
+    explored = [gap for gap in unsettled if not gap.declared]
+    for across in dict.fromkeys(gap.across for gap in explored):
+        own = [gap for gap in explored if gap.across == across]
+        heading = (
+            f"{title}{f', by {words(across)}' * bool(across)}: {count(len(own))} exploratory and inconclusive"
+        )
+        yield Folded(heading, [gap_map(report, heading, own)])
 
 
 def _gap_plot(report: ReportContext, title: str, gaps: Sequence[Finding], note: str = "") -> Plot:
