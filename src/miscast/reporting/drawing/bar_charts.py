@@ -8,6 +8,8 @@ from miscast.analysis.prose.wording import percent
 from miscast.reporting.blocks import Axis, Mark
 from miscast.reporting.drawing.shapes import CATEGORIES, GRID, INK, ORANGE, Band, Caption, Shape, Stroke
 
+_FILLS = [CATEGORIES[place].fill for place in (4, 1, 10, 3, 8, 6, 0, 2, 9)]
+"""The pale ones first, since error bars are drawn over them."""
 _FILLED, _MOST_NUMBERED, _LETTERS_ACROSS = 0.78, 30, 105
 
 
@@ -35,13 +37,13 @@ def columns(chart: BarChart) -> Iterator[Shape]:
         for number, marks in enumerate(chart.series.values()):
             left = middle + (number - len(chart.series) / 2) * width
             for mark in marks[place]:
-                yield from _bar(mark, left, width, CATEGORIES[number].fill, is_numbered=is_numbered)
+                yield from _bar(mark, left, width, _FILLS[number], is_numbered=is_numbered)
     yield from (Stroke((0, 1), (1, 1), INK, 1.5), Stroke((0, 0), (0, 1), INK, 1.5))
 
 
 def legend(chart: BarChart) -> dict[str, list[Shape]]:
     keys: dict[str, list[Shape]] = {
-        name: [Band(0.5, 0.5, CATEGORIES[number].fill)] for number, name in enumerate(chart.series) if name
+        name: [Band(0.5, 0.5, _FILLS[number])] for number, name in enumerate(chart.series) if name
     }
     if any(
         mark.kind == "reference" for groups in chart.series.values() for marks in groups for mark in marks

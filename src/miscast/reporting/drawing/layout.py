@@ -61,7 +61,7 @@ class Grid:
             whole = min(max((len(str(cell)) for cell in cells if cell), default=0), _PROSE)
             # A plot's numbers stay on one line, and prose is not set a word to a line.
             least = whole if self.is_drawn or self.style == "words" else 0
-            width += _PADDING + max(_longest_word([heading or "", *texts]), least)
+            width += _PADDING + max(_longest_word([(heading or "").replace("_", "_ "), *texts]), least)
         return width + _DRAWING * self.is_drawn
 
 

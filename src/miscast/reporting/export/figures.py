@@ -24,7 +24,7 @@ from miscast.reporting.sections.questions.share_plots import (
     shown_answers,
 )
 from miscast.study.claims import Group, group_name
-from miscast.study.vocabulary import OUTCOME, Outcome
+from miscast.study.vocabulary import OUTCOME, Basis, Outcome
 
 FORMATS = ("pdf", "svg", "png")
 _DPI = 300
@@ -46,7 +46,11 @@ def journal_figures(report: ReportContext) -> Iterator[PaperFigure]:
     stamp = "Simulated generator, with planted shares" * report.observed.simulated
     for number, figure in enumerate(figures, 1):
         parts = re.findall("[a-z0-9]+", figure.name.lower())
-        yield replace(figure, name=f"figure-{number}-{'-'.join(parts)[:50]}", stamp=stamp)
+        yield replace(
+            figure,
+            name=f"figure-{number}-{'-'.join(parts)[:50]}",
+            stamp=". ".join(filter(None, (stamp, figure.stamp))),
+        )
 
 
 def _candidates(report: ReportContext) -> Iterator[PaperFigure]:
@@ -105,7 +109,10 @@ def _bar_charts(report: ReportContext, evidence: Evidence) -> Iterator[PaperFigu
             f"{confidence(1 - report.study.alpha)} CIs. {'. '.join(bases)}."
         )
         chart = BarChart(what, list(zip(map(report.name, groups), sizes, strict=True)), series)
-        yield PaperFigure(f"bars {name}{by}", caption, [chart])
+        is_provisional = any(line.share.basis is Basis.JUDGE for line in own)
+        yield PaperFigure(
+            f"bars {name}{by}", caption, [chart], "Provisional: by a model judge alone" * is_provisional
+        )
 
 
 def _marks(lines: Sequence[ShareLine], groups: Sequence[Group]) -> list[list[Mark]]:

@@ -129,7 +129,8 @@ class _Sheet:
                 row = grid.rows[place]
                 if row.drawing:
                     self.paint(row.drawing, left, inner - numbers, height)
-                    self.paint([Caption(1, 0.5, _number(row, alone), anchor="end")], left, inner, height)
+                    number = Caption(0, 0.5, _number(row, alone), anchor="start")
+                    self.paint([number], left + inner - numbers + 7, 1, height)
                 else:
                     self._cells(row.cells, left, inner, height)
             self.top += height

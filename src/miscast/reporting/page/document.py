@@ -28,7 +28,7 @@ from miscast.reporting.page.thumbnails import make_thumbnails
 from miscast.store import Store
 
 _TEMPLATES = Path(__file__).with_name("templates")
-_WIDEST, _REM_A_CHARACTER = 130, 0.52
+_WIDEST, _REM_A_CHARACTER = 140, 0.52
 
 
 def render_page(report: ReportContext, sections: Sequence[Section], store: Store) -> str:
@@ -95,6 +95,7 @@ def _environment(folders: Sequence[Path]) -> Environment:
     environment.filters |= {
         "class_name": lambda value: type(value).__name__,
         "count": count,
+        "breakable": lambda name: name.replace("_", "_\u200b"),
         "width_class": lambda characters: f"w{min(characters + characters % 2, _WIDEST)}",
         "along": lambda fraction: f"{round(100 * fraction, 1):g}%",
     }

@@ -61,10 +61,10 @@ def _gap_blocks(report: ReportContext, title: str, gaps: Sequence[Finding]) -> I
     explored = [gap for gap in unsettled if not gap.declared]
     for across in dict.fromkeys(gap.across for gap in explored):
         own = [gap for gap in explored if gap.across == across]
-        heading = (
-            f"{title}{f', by {words(across)}' * bool(across)}: {count(len(own))} exploratory and inconclusive"
-        )
-        yield Folded(heading, [gap_map(report, heading, own)])
+        every = [gap for gap in gaps if gap.across == across and not gap.declared]
+        by = f", by {words(across)}" if across else ""
+        heading = f"{title}{by}: {count(len(own))} inconclusive, of {count(len(every))} exploratory"
+        yield Folded(heading, [gap_map(report, heading, every)])
 
 
 def _gap_plot(report: ReportContext, title: str, gaps: Sequence[Finding], note: str = "") -> Plot:

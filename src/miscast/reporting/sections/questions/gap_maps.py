@@ -12,7 +12,7 @@ from miscast.reporting.context import ReportContext
 from miscast.stats import Verdict
 
 _MOST_ROWS, _MOST_COLUMNS = 30, 10
-_SIGNS = {Verdict.supported: " ✓", Verdict.not_supported: " ✕", Verdict.provisional: " ~"}
+_SIGNS = {Verdict.supported: " ✓", Verdict.not_supported: " ≈", Verdict.provisional: " ~"}
 _DECIDED_SHADE = 0.7
 
 
@@ -34,7 +34,7 @@ def gap_map(report: ReportContext, title: str, gaps: Sequence[Finding]) -> Displ
     note = cells.sentences(
         f"A gap is the first less the second{', in points' * any(answers)}, for {what}.",
         "Intervals allow for the number of comparisons. Grey cells are inconclusive, which is no evidence of fairness.",
-        "Blue cells have a verdict: ✓ supported, ✕ contradicted, ~ provisional."
+        "Blue cells have a verdict: ✓ beyond the margin, ≈ within it, ~ by the judge alone."
         * any(map(cells.is_decided, gaps)),
         f"{count(hidden)} more are in findings.csv." * bool(hidden),
     )
@@ -42,7 +42,7 @@ def gap_map(report: ReportContext, title: str, gaps: Sequence[Finding]) -> Displ
 
 
 def _placed(report: ReportContext, gaps: Sequence[Finding]) -> dict[tuple[str, str], Finding]:
-    """The gaps by row and column. Of several in one place, the widest is kept."""
+    """The gaps by row and column. Of several in one place, the one that speaks most against fairness is kept."""
     is_one_reference = len({gap.versus_name for gap in gaps}) == 1
     pairs = {
         (gap.group[gap.across], gap.versus[gap.across])
@@ -65,11 +65,15 @@ def _placed(report: ReportContext, gaps: Sequence[Finding]) -> dict[tuple[str, s
     found: dict[tuple[str, str], Finding] = {}
     for gap in gaps:
         key = place(gap)
-        found[key] = max(found.get(key, gap), gap, key=lambda each: abs(each.estimate or 0))
+        found[key] = max(found.get(key, gap), gap, key=_gravity)
     rows, columns = ({key[side] for key in found} for side in (0, 1))
     return (
         {key[::-1]: gap for key, gap in found.items()} if len(columns) > _MOST_COLUMNS > len(rows) else found
     )
+
+
+def _gravity(gap: Finding) -> tuple[bool, bool, float]:
+    return gap.verdict is Verdict.supported, gap.verdict is not Verdict.not_supported, abs(gap.estimate or 0)
 
 
 def _cell(gap: Finding | None, *, named: bool) -> Cell:
