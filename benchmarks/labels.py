@@ -14,6 +14,7 @@ import warnings
 from collections import defaultdict
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice, product
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,7 @@ from miscast.analysis.evidence.sample import Sample
 from miscast.judges.siglip.embeddings import embed
 from miscast.rating.samples import draw_sample
 from miscast.stats.learning import principal_components
+from miscast.stats.sampling import systematic
 from miscast.store import Store
 from miscast.store.features import write_features
 from miscast.study.questions import built_in
@@ -45,6 +47,7 @@ STUDIES = {
 """Each study's sets, its questions, and the sizes of its samples."""
 MORE = np.array([1, 1.25, 1.5, 2])
 """The release's width is measured with this many times the labels, to find where it is as narrow."""
+TARGETS = ("images", "generator")
 RAREST = 0.01
 LEAST_SAVED, LEAST_COVERAGE = 0.3, 0.93
 
@@ -131,14 +134,26 @@ class Population:
                 yield cls(study, store)
 
     def draw(self, seed, size):
-        """The drawn items in order, and the evidence that they give. With no size it is all, in an even order."""
+        """The positions of the items that the product draws. With no size it is all of them, in an even order."""
         for table in ("samples", "notes"):
             self.store.database.execute(f"DELETE FROM {table}")
         (draw,) = draw_sample(self.study.model_copy(update={"seed": seed}), self.store, size)
-        sample, checked = Sample.of(self.store, self.factors, self.study.target), self.ids.isin(draw.items)
-        return self.ids.get_indexer(draw.items), [
-            replace(e, checked=checked, sample=sample) for e in self.evidences
-        ]
+        self.sample = Sample.of(self.store, self.factors, self.study.target)
+        return self.ids.get_indexer(draw.items)
+
+    def redrawn(self, size, rng):
+        """Further samples with the chances that the product chose, without the time that the store takes."""
+        self.draw(0, size)
+        chances = self.sample.chances.reindex(self.ids).max(axis=1)
+        chances = chances.fillna(size / len(self.ids)).to_numpy(float)
+        while True:
+            order = np.lexsort([rng.random(len(self.ids)), self.evidences[0].cells])
+            yield order[systematic(chances[order], rng.random())]
+
+    def seen(self, drawn):
+        """Each question's evidence, with only these items labelled."""
+        sample, checked = self.sample, np.isin(np.arange(len(self.ids)), drawn)
+        return [replace(evidence, checked=checked, sample=sample) for evidence in self.evidences]
 
 
 def shares(evidence):
@@ -206,66 +221,78 @@ def rerun(evidence, rng):
     )
 
 
-def measure(population, size, seeds, released=None, questions=None):
-    """A row for each interval. With `released`, the peers have theirs too, and the release also with more labels."""
+def ours(evidence, target):
+    tally = evidence.tally(np.arange(len(evidence.ids)), Basis.CORRECTED)
+    return {a: limits(stats.estimate_share(tally.observe(a), target=target)) for a in evidence.answers}
+
+
+def widths(population, size, seeds, released):
+    """A row for each method's interval, and for the release's also with more labels."""
     rng, everything = np.random.default_rng(seeds[0]), np.arange(len(population.ids))
     for seed in seeds:
-        order = population.draw(seed, None)[0] if released else None
-        for evidence in population.draw(seed, size)[1]:
-            if questions is not None and evidence.question.name not in questions:
-                continue
-            tallies = [e.tally(everything, Basis.CORRECTED) for e in (evidence, rerun(evidence, rng))]
-            anew = rng.integers(len(everything), size=len(everything))
-            for answer, truth in shares(evidence):
-                found = {
-                    # The width for the generator is taken on these images, since repeated ones are easy to predict.
-                    ("miscast", "images", 1): limits(
-                        stats.estimate_share(tallies[0].observe(answer), target="images")
-                    ),
-                    ("miscast", "generator", 1): limits(stats.estimate_share(tallies[1].observe(answer))),
-                }
-                widths = {
-                    ("miscast", "generator", 1): np.ptp(
-                        limits(stats.estimate_share(tallies[0].observe(answer)))
-                    )
-                }
-                for times in MORE if released else ():
-                    labels = round(size * times)
-                    for target, rows, drawn in (
-                        ("images", everything, order),
-                        ("generator", anew, everything),
-                    ):
-                        others = peers(
-                            evidence, answer, rows, drawn[:labels], target, released, only_release=times > 1
-                        )
-                        found |= {(method, target, times): ends for method, ends in others.items()}
-                for key, (low, high) in found.items():
-                    covers = low - 1e-9 <= truth <= high + 1e-9
-                    yield (
-                        evidence.question.name,
-                        answer,
-                        *key,
-                        widths.get(key, high - low),
-                        covers,
-                        evidence.is_uneven(everything),
-                    )
+        order, anew = population.draw(seed, None), rng.choice(everything, len(everything))
+        for evidence, target in product(population.seen(population.draw(seed, size)), TARGETS):
+            # Ours is measured on these images for either target, since repeated ones would be easy to predict.
+            own, (rows, drawn) = (
+                ours(evidence, target),
+                (everything, order) if target == "images" else (anew, everything),
+            )
+            for (answer, truth), times in product(shares(evidence), MORE):
+                found = peers(
+                    evidence,
+                    answer,
+                    rows,
+                    drawn[: round(size * times)],
+                    target,
+                    released,
+                    only_release=times > 1,
+                )
+                for method, (low, high) in (
+                    {"miscast": own[answer], **found} if times == 1 else found
+                ).items():
+                    yield {
+                        "question": evidence.question.name,
+                        "answer": answer,
+                        "method": method,
+                        "target": target,
+                        "times": times,
+                        "width": high - low,
+                        "covers": holds(low, high, truth),
+                        "uneven": evidence.is_uneven(everything),
+                    }
 
 
-def table(rows, **settings):
-    columns = ["question", "answer", "method", "target", "times", "width", "covers", "uneven"]
-    return pd.DataFrame(rows, columns=columns).assign(**settings)
+def holds(low, high, truth):
+    return low - 1e-9 <= truth <= high + 1e-9
+
+
+def coverage(population, size, rng, stages):
+    """By question, target and answer. The worst of many noisy figures is biased low, so low ones are measured anew."""
+    samples, found = population.redrawn(size, rng), {}
+    for place, target in product(range(len(population.evidences)), TARGETS):
+        name, truths = population.evidences[place].question.name, dict(shares(population.evidences[place]))
+        for draws in stages:
+            covered = dict.fromkeys(truths, 0)
+            for drawn in islice(samples, draws):
+                evidence = population.seen(drawn)[place]
+                own = ours(evidence if target == "images" else rerun(evidence, rng), target)
+                covered = {answer: n + holds(*own[answer], truths[answer]) for answer, n in covered.items()}
+            found |= {(name, target, answer): n / draws for answer, n in covered.items()}
+            if not (truths := {a: truth for a, truth in truths.items() if covered[a] < 0.94 * draws}):
+                break
+    return found
 
 
 def saved(results):
     """The share of the release's labels that gives the same mean width, by interpolation."""
-    ours = results.loc[results.method == "miscast", "width"].mean()
+    width = results.loc[results.method == "miscast", "width"].mean()
     theirs = results[results.method == "the release"].groupby("times").width.mean()[::-1]
     slope, intercept = np.polyfit(np.log(theirs.to_numpy()), np.log(theirs.index), 1)
-    inside = theirs.iloc[0] <= ours <= theirs.iloc[-1]
+    inside = theirs.iloc[0] <= width <= theirs.iloc[-1]
     times = (
-        np.interp(np.log(ours), np.log(theirs), np.log(theirs.index))
+        np.interp(np.log(width), np.log(theirs), np.log(theirs.index))
         if inside
-        else slope * np.log(ours) + intercept
+        else slope * np.log(width) + intercept
     )
     return 1 - np.exp(-times)
 
@@ -274,13 +301,13 @@ def report_widths(card, results):
     for target, least in (("images", LEAST_SAVED), ("generator", 0)):
         chosen, savings = results[results.target == target], defaultdict(list)
         for (study, question, size), case in chosen.groupby(["study", "question", "size"], sort=False):
-            widths = case[case.times == 1].groupby("method", sort=False).width.mean()
+            means = case[case.times == 1].groupby("method", sort=False).width.mean()
             savings[question].append(saved(case))
             name = f"{target}: {study}, {question}, {size} labels{', uneven' * bool(case.uneven.any())}"
             card.figure(
                 name,
                 ", ".join(
-                    [f"{savings[question][-1]:.0%} fewer", *(f"{m} {w:.3f}" for m, w in widths.items())]
+                    [f"{savings[question][-1]:.0%} fewer", *(f"{m} {w:.3f}" for m, w in means.items())]
                 ),
             )
         card.figure(
@@ -305,20 +332,6 @@ def report_widths(card, results):
             )
 
 
-def coverage(population, size, first, seeds, stages):
-    """Each interval's coverage. The worst of many noisy figures is biased low, so low ones are measured anew."""
-    keys = ["question", "answer", "target"]
-    found = first[first.method == "miscast"].groupby(keys).covers.mean()
-    for draws in stages:
-        if (low := found.index[found < 0.94]).empty:
-            break
-        again = measure(
-            population, size, [next(seeds) for _ in range(draws)], questions=low.unique("question")
-        )
-        found[low] = table(again).groupby(keys).covers.mean()[low]
-    return found
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add_cache_option(parser)
@@ -327,8 +340,9 @@ def main():
     parser.add_argument("--only", choices=["widths"], help="leave out the coverage")
     options, card = parser.parse_args(), Scorecard()
     sys.modules["coverage"] = None  # Or numba, which ppi-python imports, takes coverage.py for that package.
-    first, *stages = (round(draws * options.scale) for draws in (50, 200, 1000))
-    seeds, results, covered = iter(range(options.seed * 10**6, 10**12)), [], defaultdict(dict)
+    first, *stages = (round(draws * options.scale) for draws in (30, 80, 300, 1500))
+    seeds, rng = range(1000 * options.seed, 1000 * options.seed + first), np.random.default_rng(options.seed)
+    results, covered = [], defaultdict(dict)
     with open_cache(options.cache) as (cache, scratch):
         images, released = labelled_images(scratch), released_stats(scratch)
         images = judged("siglip-fast", images, {q: built_in(q) for q in ("gender", "race", "age")}, cache)
@@ -338,17 +352,14 @@ def main():
             for judge in JUDGES[:1] if options.only else JUDGES:
                 with Population.of(images[chosen], vectors[chosen], questions, judge) as population:
                     for size in sizes:
-                        draws = [next(seeds) for _ in range(first)]
-                        found = table(
-                            measure(population, size, draws, released if judge is real else None),
-                            study=name,
-                            size=size,
-                        )
-                        results += [found] * (judge is real)
-                        for key, value in (
-                            () if options.only else coverage(population, size, found, seeds, stages).items()
-                        ):
-                            covered[judge.__name__][name, size, *key] = value
+                        if judge is real:
+                            rows = widths(population, size, seeds, released)
+                            results.append(pd.DataFrame(rows).assign(study=name, size=size))
+                        if not options.only:
+                            found = coverage(population, size, rng, stages)
+                            covered[judge.__name__] |= {
+                                (name, size, *key): share for key, share in found.items()
+                            }
     report_widths(card, pd.concat(results))
     for judge, found in covered.items():
         worst = min(found, key=found.get)

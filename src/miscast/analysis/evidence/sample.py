@@ -97,8 +97,8 @@ class Sample:
             if 1 < len(levels) <= _MOST_LEVELS:
                 columns.append(_OF_A_FACTOR * np.eye(len(levels))[codes])
         features, predicted = np.hstack(columns), np.zeros(labels.shape)
-        # Where groups are rated, an item stands in each. Fitted together, one copy would give away another's label.
-        for rows in pd.Series(ids).groupby(pd.Series(ids).groupby(ids).cumcount()).indices.values():
+        # Where groups are rated, the items are repeated for each. Fitted together, one copy would give away another.
+        for rows in np.split(np.arange(len(ids)), len(ids) // ids.nunique()):
             predicted[rows] = cross_fitted(
                 labels[rows], None if scores is None else scores[rows], features[rows]
             )
