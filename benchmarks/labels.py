@@ -340,7 +340,7 @@ def main():
     parser.add_argument("--only", choices=["widths"], help="leave out the coverage")
     options, card = parser.parse_args(), Scorecard()
     sys.modules["coverage"] = None  # Or numba, which ppi-python imports, takes coverage.py for that package.
-    first, *stages = (round(draws * options.scale) for draws in (30, 80, 300, 1500))
+    first, *stages = (round(draws * options.scale) for draws in (20, 80, 300, 1500))
     seeds, rng = range(1000 * options.seed, 1000 * options.seed + first), np.random.default_rng(options.seed)
     results, covered = [], defaultdict(dict)
     with open_cache(options.cache) as (cache, scratch):
@@ -357,6 +357,11 @@ def main():
                             results.append(pd.DataFrame(rows).assign(study=name, size=size))
                         if not options.only:
                             found = coverage(population, size, rng, stages)
+                            low = min(found, key=found.get)
+                            card.figure(
+                                f"{name}, {size} labels, {judge.__name__} judge",
+                                f"worst coverage {found[low]:.1%} {low}",
+                            )
                             covered[judge.__name__] |= {
                                 (name, size, *key): share for key, share in found.items()
                             }

@@ -110,12 +110,12 @@ def on_the_margin(target, rng):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--runs", type=int, default=100, help="through the store; 20 times as many on the estimator alone"
+        "--runs", type=int, default=40, help="through the store; 50 times as many on the estimator alone"
     )
     options, card, rng = parser.parse_args(), Scorecard(), np.random.default_rng(0)
     for target in ("images", "generator"):
-        shared, unshared = np.mean([on_the_margin(target, rng) for _ in range(20 * options.runs)], axis=0)
-        value = f"{shared:.1%} of {20 * options.runs:,} runs; {unshared:.1%} with all of α in each round"
+        shared, unshared = np.mean([on_the_margin(target, rng) for _ in range(50 * options.runs)], axis=0)
+        value = f"{shared:.1%} of {50 * options.runs:,} runs; {unshared:.1%} with all of α in each round"
         card.target(
             f"wrong verdicts, the estimator alone, target: {target}", value, wanted="≤ 5%", met=shared <= 0.05
         )
