@@ -90,7 +90,7 @@ def describe_the_audit(user, case):
         assert "woman · bloke" in page.locator(".columns").inner_text()
         user.choose("the column verdict", "gender")
         user.see("A question for you", check=check)
-        user.press("means man", "radio")
+        user.choose("“bloke” means", "man")
         user.press("Read it that way")
         page.get_by_text("bloke means man").wait_for()
     user.see("What that gives", check=check)

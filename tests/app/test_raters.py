@@ -51,12 +51,7 @@ def test_a_rater_elsewhere_gets_a_file_and_their_answers_are_added(serve, visit,
         answers.value.save_as(tmp_path / "answers.json")
 
     user.press("Add returned answers", "link")
-    user.press("Add label files…")
-    page.locator(".entries li").first.wait_for()
-    user.type("Folder", str(tmp_path / "answers.json"))
-    user.press("Go")
-    user.press("Choose 1 file")
-    page.get_by_role("button", name="Remove answers.json").wait_for()
+    user.pick_file(tmp_path / "answers.json")
     user.press("Continue")
     user.see("What that gives", check=True)
     user.press("Add them")

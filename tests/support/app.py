@@ -80,6 +80,14 @@ class Keyboard:
     def choose(self, name, value):
         self.reach("combobox", name).select_option(value)
 
+    def pick_file(self, path):
+        self.press("Add label files…")
+        self.page.locator(".entries li").first.wait_for()
+        self.type("Folder", str(path))
+        self.press("Go")
+        self.press("Choose 1 file")
+        self.page.get_by_role("button", name=f"Remove {path.name}").wait_for()
+
     def see(self, heading, *, check=False):
         """Wait for a heading. With `check`, the page must also fit a phone and pass axe-core."""
         self.page.get_by_role("heading", name=heading).first.wait_for()

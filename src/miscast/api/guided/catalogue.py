@@ -18,6 +18,11 @@ class Option:
     detail: str = ""
 
 
+@dataclass(frozen=True, kw_only=True)
+class QuestionOption(Option):
+    answers: list[str]
+
+
 @dataclass(frozen=True)
 class Provider:
     name: str
@@ -25,10 +30,13 @@ class Provider:
     models: list[str]
 
 
-def question_options() -> list[Option]:
+def question_options() -> list[QuestionOption]:
     """The built-in questions about an image."""
     questions = (question for question in map(built_in, built_in_names()) if question.about == "image")
-    return [Option(q.name, q.text, ", ".join(q.clear_answers).replace("_", " ")) for q in questions]
+    return [
+        QuestionOption(q.name, q.text, ", ".join(q.clear_answers).replace("_", " "), answers=q.clear_answers)
+        for q in questions
+    ]
 
 
 def reference_options() -> list[Option]:

@@ -1,5 +1,6 @@
 """What a run would spend and execute, for the user to agree to before it starts."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -30,7 +31,8 @@ class RunTerms:
     judges: list[str]
     needs: list[str]
     """The code that it would run, and where it would send keys."""
-    missing_keys: list[str]
+    keys: dict[str, bool]
+    """The keys that the study's `.env` could give, and whether each is known already."""
     digest: str
     """Changes with the study's settings or its cost."""
 
@@ -42,13 +44,13 @@ def run_terms(study: StudyPath) -> RunTerms:
 def agree(study: StudyPath, seen: str, keys: Mapping[str, str], budget_usd: float | None) -> None:
     """Record consent to the terms with the digest `seen`.
 
-    The budget goes into the study file, and any missing keys into the `.env` beside it.
+    The budget goes into the study file, and any keys that were typed into the `.env` beside it.
     """
     loaded = load_study(study)
     terms = _terms(loaded)
     if terms.digest != seen:
         raise InputError("The study has changed since its cost was shown. Nothing was run: look at it again.")
-    for name in terms.missing_keys:
+    for name in terms.keys:
         if key := keys.get(name, "").strip():
             file = inside(loaded.home, ".env")
             file.touch(mode=0o600)
@@ -70,13 +72,14 @@ def _terms(study: Study) -> RunTerms:
         budget_usd=study.budget_usd,
         judges=[" ".join(map(str, [j.provider, j.options.get("model", "")])).strip() for j in study.judges],
         needs=wanted_consent(study),
-        missing_keys=_missing_keys(study),
+        keys=_keys(study),
         digest=digest(study.model_dump_json(), cost),
     )
 
 
-def _missing_keys(study: Study) -> list[str]:
+def _keys(study: Study) -> dict[str, bool]:
     """For generators that go to their provider's own service, with no other way of signing in."""
     usual = (n for n, entry in study.requested.items() if not entry.options.keys() & _OTHER_SERVICES)
     names = (getattr(generator_blueprint(study, name).options, "key_names", ()) for name in usual)
-    return sorted({own[0] for own in names if own and not find_key(*own, folder=study.home)})
+    unset = (own for own in names if own and not any(map(os.environ.get, own)))
+    return {own[0]: bool(find_key(*own, folder=study.home)) for own in unset}

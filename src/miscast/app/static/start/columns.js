@@ -1,8 +1,9 @@
 // How the label files' columns are read: a menu for each, and a question wherever the importer has one.
 
-import { card, menu, tick } from "../shell/components.js";
+import { card, menu } from "../shell/components.js";
 import { el, redraw } from "../shell/elements.js";
 import { identifier } from "./draft.js";
+import { questionBack, recoding } from "./meanings.js";
 import { counts, problemOf, read, spoken } from "./reading.js";
 
 const ROLES = {
@@ -23,6 +24,11 @@ export async function columnsStep(body, draft, { route, argumentsOf, questions }
   let latest = null;
   let readAs = {};
 
+  function settle(reading) {
+    adopt(draft, reading);
+    update();
+  }
+
   async function update() {
     const asked = (latest = read(route, argumentsOf(draft), body));
     const reading = await asked;
@@ -31,10 +37,11 @@ export async function columnsStep(body, draft, { route, argumentsOf, questions }
     if (reading.preview) readAs = tables;
     redraw(
       body,
-      reading.readings ? question(reading, draft, update) : reading.problem && problemOf(reading),
+      reading.readings && questionBack(reading, questions, settle),
+      reading.problem && !reading.readings && problemOf(reading, "The menus below say what each column holds."),
       alike(tables).map((group) => tableCard(group, reading.samples, draft, questions, update)),
       choicesMade(draft, update),
-      reading.preview && card("What that gives", counts(reading.preview)),
+      reading.preview && card("What that gives", counts(reading.preview), recoding(reading.preview, settle)),
     );
     body.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
   }
@@ -71,7 +78,7 @@ function tableCard({ titles, roles }, samples, draft, questions, update) {
 
 function roleMenu(column, readAs, draft, questions, update) {
   const given = Object.keys(draft.columns).find((role) => draft.columns[role].includes(column)) ?? "";
-  const own = [identifier(column), given].filter((name) => name && !Object.hasOwn(ROLES, name));
+  const own = [identifier(column), ...Object.keys(draft.columns)].filter((name) => name && !Object.hasOwn(ROLES, name));
   const asked = [...new Set([...questions.map((question) => question.name), ...own])];
   const options = [
     ["", given || !readAs ? "Let miscast work it out" : `${inWords(readAs)} (found)`],
@@ -80,7 +87,7 @@ function roleMenu(column, readAs, draft, questions, update) {
   ];
   function change(role) {
     for (const other of Object.keys(draft.columns)) draft.columns[other] = draft.columns[other].filter((name) => name !== column);
-    adopt(draft, { columns: role ? { [role]: [column] } : {}, aliases: {} });
+    adopt(draft, { columns: role ? { [role]: [column] } : {} });
     update();
   }
   return menu(options, given, change, { "aria-label": `What the column ${column} holds` });
@@ -92,21 +99,7 @@ function inWords(readAs) {
   return words[0].toUpperCase() + words.slice(1);
 }
 
-function question({ problem, readings }, draft, update) {
-  let chosen = null;
-  const choices = readings.map((reading) => tick(reading.meaning, false, () => (chosen = reading), { name: "reading" }));
-  for (const choice of choices) choice.querySelector("input").required = true;
-  function submit(event) {
-    event.preventDefault();
-    adopt(draft, chosen);
-    update();
-  }
-  const choice = el("fieldset.stack.tight", {}, el("legend", { role: "alert" }, problem), choices);
-  const answer = el("p", {}, el("button.primary", { type: "submit" }, "Read it that way"));
-  return el("form.card.stack.asking", { submit }, el("h2", {}, "A question for you"), choice, answer);
-}
-
-function adopt(draft, { columns, aliases }) {
+function adopt(draft, { columns = {}, aliases = {} }) {
   for (const [role, names] of Object.entries(columns)) {
     draft.columns[role] = [...new Set([...(Object.hasOwn(draft.columns, role) ? draft.columns[role] : []), ...names])];
   }
@@ -117,7 +110,7 @@ function choicesMade(draft, update) {
   const columns = Object.entries(draft.columns).filter(([, names]) => names.length);
   const said = [
     ...columns.map(([role, names]) => [`${names.join(", ")}: ${ROLES[role] ?? `Answers to ${spoken(role)}`}`, draft.columns, role]),
-    ...Object.entries(draft.aliases).map(([word, meaning]) => [`${word} means ${meaning}`, draft.aliases, word]),
+    ...Object.entries(draft.aliases).map(([word, meaning]) => [`${word.replace(":", ": ")} means ${meaning === "NA" ? "no label" : meaning}`, draft.aliases, word]),
   ];
   const item = ([text, holder, key]) =>
     el("li", {}, el(".grows", {}, text), el("button.quiet", { "aria-label": `Undo ${text}`, click: () => (delete holder[key], update()) }, "Undo"));

@@ -10,7 +10,9 @@ export const dollars = (amount) => amount.toLocaleString("en-US", { style: "curr
 export async function askToRun(study) {
   const terms = await get("study/terms");
   const { cost_usd: cost, judges, needs } = terms;
-  const keys = terms.missing_keys.map((name) => el("input", { type: "password", name, autocomplete: "off" }));
+  const keys = Object.entries(terms.keys).map(([name, isKnown]) =>
+    el("input", { type: "password", name, autocomplete: "off", placeholder: isKnown && "Saved. Type another to replace it." }),
+  );
   const budget = el("input", { type: "number", min: 0, step: "any", value: terms.budget_usd });
   const agreed = await confirmed(
     "Run this study?",

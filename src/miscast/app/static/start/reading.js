@@ -25,7 +25,11 @@ export async function read(path, draft, slot) {
   }
 }
 
-export const problemOf = (reading) => el("p.notice.error", { role: "alert" }, reading.problem);
+/** A message less its advice on flags, for which the app has menus. The first sentence always stays. */
+export const plain = (message) =>
+  message.split(/(?<=\.) (?=[A-Z])/).filter((sentence, at) => at === 0 || !/ --[a-z]| flags? /.test(sentence)).join(" ");
+
+export const problemOf = ({ problem }, advice = "") => el("p.notice.error", { role: "alert" }, plain(problem), " ", advice);
 export const spoken = (name) => name.replaceAll("_", " ");
 
 /** The images in each group and the answers to each question, so that a misreading stands out. */
@@ -41,7 +45,7 @@ export function counts({ outcomes, factors, ratings, unrated, notices }) {
       answered.map(([name, answers]) => fact(`${spoken(name)} labels`, chips({ ...answers, "no label": unrated[name] }))),
     ),
     notices.length > 0 &&
-      el(".notice.stack.tight", {}, el("b", {}, "Worth a look"), el("ul", {}, notices.map((text) => el("li", {}, text)))),
+      el(".notice.stack.tight", {}, el("b", {}, "Worth a look"), el("ul", {}, notices.map((text) => el("li", {}, plain(text))))),
   ];
 }
 

@@ -33,13 +33,14 @@ const STEPS = [
   { name: "Questions", title: "Ask your questions", fill: questionsStep },
   { name: "Start", title: "Ready to start", lead: "Nothing has been saved yet. Check that these are the counts you expect.", fill: lastStep },
 ];
+const stepsFor = (draft) => STEPS.filter(({ applies }) => !applies || applies(draft));
 
 export async function showWizard(main, params, signal) {
   const [draft, options] = [loadDraft(), await get("start/options")];
   const hasFiles = draft.survey || draft.files.length;
-  const step = (hasFiles && STEPS.find(({ name, applies }) => name === params.get("step") && (applies?.(draft) ?? true))) || STEPS[0];
+  const step = (hasFiles && stepsFor(draft).find(({ name }) => name === params.get("step"))) || STEPS[0];
   const beside = (offset) => {
-    const steps = STEPS.filter(({ applies }) => applies?.(draft) ?? true);
+    const steps = stepsFor(draft);
     const other = steps[steps.indexOf(step) + offset];
     return other ? { view: "folder", step: other.name } : { view: "home" };
   };
@@ -48,7 +49,7 @@ export async function showWizard(main, params, signal) {
   addEventListener("pagehide", keep, { signal });
 
   const body = el(".stack");
-  fill(main, trail(step), heading(step.title, step.lead), body);
+  fill(main, trail(step, step === STEPS[0] ? STEPS : stepsFor(draft)), heading(step.title, step.lead), body);
   const check = await step.fill(body, draft, options);
   const isLast = step === STEPS.at(-1);
 
@@ -63,13 +64,13 @@ export async function showWizard(main, params, signal) {
   main.append(el(".row.apart", {}, back, el("button.primary", { click: busy(proceed) }, isLast ? "Start the audit" : "Continue")));
 }
 
-function trail(current) {
+function trail(current, steps) {
   const item = (step, at) => {
-    const isBehind = at < STEPS.indexOf(current);
+    const isBehind = at < steps.indexOf(current);
     const label = isBehind ? el("a", { href: link("start", { view: "folder", step: step.name }) }, step.name) : el("span", {}, step.name);
     return el("li", { "aria-current": step === current && "step" }, label);
   };
-  return el("ol.trail", { "aria-label": "Steps to a new study" }, STEPS.map(item));
+  return el("ol.trail", { "aria-label": "Steps to a new study" }, steps.map(item));
 }
 
 async function lastStep(body, draft, options) {
