@@ -61,13 +61,10 @@ def _candidates(report: ReportContext) -> Iterator[PaperFigure]:
     lost = [str(outcome) for outcome in Outcome if outcome is not Outcome.PRODUCED and getattr(flow, outcome)]
     yield _shares(report, report.observed.evidence(OUTCOME), lost)
     for name, maps in heat_maps(report).items():
-        caption = (
-            f"{label(name)}. Each cell is a share of the n with both answers clear, above its {level} CI."
+        caption = f"{label(name)}. Each cell is a share, above its {level} CI."
+        yield PaperFigure(
+            f"heat map {name}", sentences(caption, *dict.fromkeys(each.note for each in maps)), maps
         )
-        notes = (
-            f"{table.title.partition(': ')[2]}: {table.note[:1].lower()}{table.note[1:]}" for table in maps
-        )
-        yield PaperFigure(f"heat map {name}", sentences(caption, *notes), maps)
     yield PaperFigure(
         "diversity against deformity",
         f"Diversity against deformity. Lines are {level} CIs.",

@@ -32,8 +32,10 @@ def word_document(
     for heading, paragraphs in (
         ("Methods", report.results.methods),
         ("Main findings", report.results.summary),
+        ("Cautions", report.results.warnings),
     ):
-        document.add_heading(heading, 2)
+        if paragraphs:
+            document.add_heading(heading, 2)
         for paragraph in paragraphs:
             document.add_paragraph(_clean(paragraph))
     number = 0

@@ -51,9 +51,11 @@ def _heat_map(report: ReportContext, evidence: Evidence, shares: Sequence[Findin
 
     rows = [Row(label(second), [cell(found.get((first, second))) for first in across]) for second in down]
     one, name = shares[0], evidence.question.name
-    note = f"{ON_BASIS[one.basis]}; n = {count(one.n)} with both answers clear."
+    note = f"{ON_BASIS[one.basis]}; n counts those with both answers clear."
     columns = [label(name.partition("+")[2]), *map(label, across)]
-    return DisplayTable(f"{label(name)}: {describe(one.group)}", columns, rows, note, "heat")
+    return DisplayTable(
+        f"{label(name)}: {report.name(one.group)} (n\u00a0=\u00a0{count(one.n)})", columns, rows, note, "heat"
+    )
 
 
 def tradeoff_section(report: ReportContext) -> Section | None:
