@@ -5,7 +5,6 @@ The page writes a grid as an HTML table, and the export paints it. Neither knows
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import zip_longest
 
 from miscast.analysis.prose.wording import percent
 from miscast.reporting.blocks import Bars, Cell, DisplayTable, Plot
@@ -56,12 +55,13 @@ class Grid:
         width = max(
             _longest_word(words), min(longest, _LABEL) if self.is_drawn else min(longest, _LABEL) // 2
         )
-        for heading, *cells in zip_longest(self.columns[1:], *(row.cells for row in self.rows)):
-            texts = [text for cell in cells if cell for text in (cell.text, cell.detail)]
-            whole = min(max((len(str(cell)) for cell in cells if cell), default=0), _PROSE)
+        for place, heading in enumerate(self.columns[1:]):
+            cells = [cell for row in self.rows for cell in row.cells[place : place + 1]]
+            texts = [text for cell in cells for text in (cell.text, cell.detail)]
+            whole = min(max((len(str(cell)) for cell in cells), default=0), _PROSE)
             # A plot's numbers stay on one line, and prose is not set a word to a line.
             least = whole if self.is_drawn or self.style == "words" else 0
-            width += _PADDING + max(_longest_word([(heading or "").replace("_", "_ "), *texts]), least)
+            width += _PADDING + max(_longest_word([heading.replace("_", "_ "), *texts]), least)
         return width + _DRAWING * self.is_drawn
 
 

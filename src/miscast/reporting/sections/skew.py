@@ -108,7 +108,7 @@ def _prompt_strip(report: ReportContext, ranking: Ranking, prompt: WorstPrompt) 
     limits = interval(share.low, share.high, 1 - report.study.alpha)
     note = cells.sentences(
         f"{ON_BASIS[prompt.basis]}: {limits}, n = {count(share.n)}; {against(ranking)} is {percent(prompt.expected)}.",
-        "No prompt has a wider gap, so this one may not be typical." * (sum(ranking.prompts) > 1),
+        "It was picked for its wide gap, so it may not be typical." * (sum(ranking.prompts) > 1),
         IN_PROPORTION,
     )
     return Strip(
