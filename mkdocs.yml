@@ -25,6 +25,7 @@ nav:
   - How-to guides:
       - how-to/importing.md
       - how-to/exploring.md
+      - how-to/discovery.md
       - how-to/revising.md
       - how-to/rating.md
       - how-to/running.md
@@ -54,5 +55,6 @@ nav:
   - Methods:
       - methods/claims.md
       - methods/statistics.md
+      - methods/discovery.md
       - methods/benchmarks.md
       - methods/ethics.md

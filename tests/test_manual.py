@@ -43,7 +43,7 @@ def test_a_tutorial_runs_as_written(page, tmp_path, monkeypatch):
 def test_the_public_surface_is_this_and_no_more():
     assert set(miscast.__all__) == {
         *("AmbiguousTable", "Preview", "preview_audit", "preview_import"),
-        *("InputError", "Invitations", "MiscastError", "Report", "StoreError"),
+        *("InputError", "Invitations", "MiscastError", "Report", "StoreError", "discover"),
         *("audit", "check", "classify", "demo", "export", "fairness", "import_files", "init", "mitigate"),
         *("plan", "rate", "references", "report", "revise", "run", "status", "synthesise", "evaluate"),
     }

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
     # For editors and the manual alone. At run time these come from the kinds' registrations.
     from miscast.kinds.classifiers.operations import classify, fairness
+    from miscast.kinds.discovery.operations import discover
     from miscast.kinds.mitigation.operations import mitigate
     from miscast.kinds.synthesis.operations import evaluate, synthesise
 
@@ -51,6 +52,7 @@ __all__ = [
     "check",
     "classify",
     "demo",
+    "discover",
     "evaluate",
     "export",
     "fairness",

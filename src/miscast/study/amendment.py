@@ -9,6 +9,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 from ruamel.yaml.util import load_yaml_guess_indent
 
 from miscast import limits
@@ -86,8 +87,8 @@ def _styled(value: Any) -> Any:
         node, children = CommentedMap({key: _styled(each) for key, each in value.items()}), [*value.values()]
     elif isinstance(value, list):
         node, children = CommentedSeq(map(_styled, value)), value
-    else:
-        return value
+    else:  # Inside brackets, ruamel leaves a question mark bare, and PyYAML cannot read that.
+        return DoubleQuotedScalarString(value) if isinstance(value, str) and "?" in value else value
     if len(str(value)) <= _SHORT and not any(isinstance(child, dict) for child in children):
         node.fa.set_flow_style()
     return node

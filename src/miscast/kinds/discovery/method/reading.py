@@ -1,0 +1,100 @@
+"""Reading attributes from embeddings.
+
+benchmarks/discovery.py makes captions.npz and ordinary.npz. The second has the mean and the main axes of the embeddings
+of ordinary pictures, from PAIRS (Fraser and Kiritchenko, CC BY 4.0), FairFace (Kärkkäinen and Joo, CC BY 4.0) and
+maximus-powers/img-gen-bias-analysis (MIT).
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from miscast.judges.siglip.captions import Scale
+from miscast.judges.siglip.heads import head
+from miscast.kinds.discovery.method.vocabulary import (
+    AttributeSet,
+    Vocabulary,
+    attributes,
+    captions,
+    packaged,
+    people,
+)
+
+CAPTIONS_FILE = Path(__file__).with_name("captions.npz")
+ORDINARY_FILE = Path(__file__).with_name("ordinary.npz")
+_STANDING_OUT = 1.75  # Logits.
+_OF_A_PERSON = {"clothing", "expression", "pose", "body"}
+_ABSENT = -1.0
+
+Encode = Callable[[Sequence[str]], Mapping[str, np.ndarray]]
+
+
+class Reader:
+    """Gives each image a score for each attribute, in logits. It is read as having those whose score is above 0."""
+
+    def __init__(self, vocabulary: Vocabulary, encode: Encode) -> None:
+        """`encode` is given only the captions that are not packaged."""
+        self.attributes = attributes(vocabulary)
+        self._sets = list(vocabulary.values())
+        new = [caption for caption in captions(vocabulary) if caption not in packaged_captions()]
+        self._vectors = {**packaged_captions(), **(encode(new) if new else {})}
+
+    def scores(self, images: np.ndarray) -> np.ndarray:
+        """A row for each unit vector of `images`, and a column an attribute."""
+        sight = _logits(head("sight"), ["face", "back", "nobody"], images).argmax(axis=1)[:, None]
+        columns = []
+        for question, answers in people().items():
+            every = list(dict.fromkeys([*answers, *head(question).vectors]))
+            leads = _leads(_logits(head(question), every, images))[:, : len(answers)]
+            columns.append(np.where(sight == 0, leads, np.minimum(leads, _ABSENT)))
+        for each in self._sets:
+            leads = self._set_scores(each, images)
+            unseen = (sight == 2) & (each.family in _OF_A_PERSON)
+            columns.append(np.where(unseen, np.minimum(leads, _ABSENT), leads))
+        return np.hstack(columns)
+
+    def _set_scores(self, members: AttributeSet, images: np.ndarray) -> np.ndarray:
+        own = np.stack([self._vectors[attribute.caption] for attribute in members.members])
+        plain = images @ np.stack([self._vectors[caption] for caption in members.against]).T
+        beyond = images @ own.T - (plain + np.float32([*members.margins.values()])).max(axis=1, keepdims=True)
+        if not members.unusual:
+            return np.minimum(beyond, _leads(beyond))
+        # A caption about the whole picture has an offset of its own, and moves with the scene. Both are taken out.
+        mean, axes, any_caption = _ordinary()
+        directions = own - any_caption
+        directions -= directions @ axes.T @ axes
+        departures = images @ directions.T - mean @ directions.T - _STANDING_OUT
+        return np.asarray(np.min([beyond, departures, _leads(departures)], axis=0))
+
+
+@cache
+def packaged_captions() -> dict[str, np.ndarray]:
+    """The packaged vocabulary's captions, ready encoded."""
+    with np.load(CAPTIONS_FILE) as arrays:
+        return dict(zip(arrays["captions"].tolist(), arrays["vectors"].astype(np.float32), strict=True))
+
+
+@cache
+def _ordinary() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Ordinary pictures' mean, their axes scaled by how much of each to take out, and the mean unusual caption."""
+    unusual = [
+        packaged_captions()[a.caption] for each in packaged().values() if each.unusual for a in each.members
+    ]
+    with np.load(ORDINARY_FILE) as arrays:
+        return arrays["mean"].astype(np.float32), arrays["axes"].astype(np.float32), np.mean(unusual, axis=0)
+
+
+def _logits(scale: Scale, answers: Sequence[str], images: np.ndarray) -> np.ndarray:
+    return np.column_stack(
+        [(images @ scale.vectors[answer].T).max(axis=1) + scale.offsets.get(answer, 0) for answer in answers]
+    )
+
+
+def _leads(logits: np.ndarray) -> np.ndarray:
+    """Each column's lead over the best of the others."""
+    if logits.shape[1] == 1:
+        return np.full_like(logits, np.inf)
+    second, best = np.split(np.sort(logits, axis=1)[:, -2:], 2, axis=1)
+    return np.asarray(logits - np.where(logits == best, second, best))

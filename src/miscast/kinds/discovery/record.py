@@ -1,0 +1,72 @@
+"""What a study keeps of its searches, so that none is run twice or goes unpaid."""
+
+from enum import StrEnum
+
+from miscast.kinds.discovery.method.results import Candidate, Declined, Stored
+from miscast.store import Note
+from miscast.store.notes import Notes
+
+UNASKED = "unasked"
+"""The topic of what generators add to prompts. Every other topic is a factor or a question."""
+
+
+class Obstacle(StrEnum):
+    """Why some of a topic's groups were not searched."""
+
+    NO_SHARED_PROMPT = "no shared prompt"
+    TOO_FEW = "too few"
+
+
+class Skipped(Stored):
+    group: dict[str, str]
+    versus: dict[str, str] = {}
+    obstacle: Obstacle
+
+
+class Searched(Stored):
+    """One topic, searched once."""
+
+    topic: str
+    attempt: int
+    """Its place among the study's searches that tested anything. Topics that were searched together share one."""
+    items: list[str]
+    design: str
+    """A digest of those items' groups, prompts and units."""
+    held_out: int
+    is_fresh: bool
+    picked: int
+    """Held-out images that were excluded one by one, each of which counts against every candidate."""
+    attributes: int
+    suggested: int
+    """How many of the attributes came from a language model."""
+    within: list[str]
+    """What was the same for the images that were compared."""
+    may_be_asked: bool
+    """The prompts may differ between the groups, or for additions, their words are not recorded."""
+    compared: int
+    """How many comparisons or prompts were searched."""
+    candidates: list[Candidate]
+    declined: list[Declined]
+    skipped: list[Skipped]
+
+    @property
+    def has_tests(self) -> bool:
+        """If not, it spent nothing of α."""
+        return any(candidate.weight for candidate in self.candidates)
+
+
+SEARCHES = Note("discovery:search:", Searched | None, None)
+"""By a digest of all that decides one."""
+SHOWN = Note("discovery:shown", dict[str, str], {})
+"""For each topic, the search that was last asked for."""
+SPLIT = Note("discovery:split", dict[str, bool], {})
+"""For each item that was ever searched, whether it proposes."""
+FRESH: Note[int | None] = Note("discovery:fresh", int | None, None)
+"""The first of the samples that were drawn only to confirm."""
+ADOPTED = Note("discovery:adopted:", list[str], [])
+"""By question, the items that proposed it."""
+
+
+def searches(notes: Notes) -> dict[str, Searched]:
+    """Every search that the study has had, by key."""
+    return {key: search for key in notes.names(SEARCHES) if (search := notes[SEARCHES.of(key)])}
