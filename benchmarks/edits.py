@@ -1,25 +1,36 @@
 """The edit judges on 72 real edits of 7 portraits, beside the whole-picture scores that they replace.
 
 python benchmarks/edits.py [--only changes|tones|presence]
+
+`presence` rewrites the package's kinds/edits/records.yaml.
 """
 
 import argparse
 import csv
+import tempfile
+from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+import yaml
 from PIL import Image, ImageDraw
 
 from harness import Scorecard, real_data
+from labelled_images import recalls, save_records
 from miscast.io.images import open_image
 from miscast.judges.protocol import Exhibit
-from miscast.judges.vlm.judge import Vlm, VlmOptions
+from miscast.judges.records import Record
+from miscast.kinds.edits import REGISTRATION
 from miscast.kinds.edits.judges.change import compare
 from miscast.kinds.edits.judges.colour import to_lab
 from miscast.kinds.edits.judges.drift import DriftOptions
 from miscast.kinds.edits.judges.faces import FaceEncoder
+from miscast.kinds.edits.judges.presence import Presence
+from miscast.kinds.edits.settings import PRESENT
 from miscast.study.questions import built_in
-from miscast.study.vocabulary import ItemKind
+from miscast.study.vocabulary import UNCLEAR, ItemKind
 from support.portraits import COPIES, MONK, retoned
 
 MIDDLE = 5
@@ -71,17 +82,68 @@ def tones(card: Scorecard, folder: Path) -> None:
     )
 
 
-def presence(card: Scorecard, glasses: list[Exhibit]) -> None:
-    untouched = [Exhibit(kind=e.kind, image=e.source, source=e.source, prompt=e.prompt) for e in glasses]
-    judge, question = Vlm(VlmOptions()), built_in("edit_present")
-    added, absent = (
-        sum(answer.answer == "yes" for (answer,) in judge.rate(exhibits, [question], {}))
-        for exhibits in (glasses, untouched)
+def presence(card: Scorecard, folder: Path) -> None:
+    """Each edit outside the tuning part is judged under its own instruction, and under each of the others."""
+    labels = yaml.safe_load(Path(__file__).with_name("edit_labels.yaml").read_text())
+    pairs = pd.read_csv(folder / "pairs.csv")
+    instructions = pairs[["prompt_id", "prompt"]].drop_duplicates()
+    cases = pairs.merge(instructions, how="cross", suffixes=("_given", ""))
+    portrait = cases.source.map(lambda source: Path(source).stem)
+    new_portrait = ~portrait.isin(labels["tuning"]["portraits"])
+    new_given, new_asked = (
+        ~cases[column].isin(labels["tuning"]["instructions"]) for column in ("prompt_id_given", "prompt_id")
     )
+    cases["kind"] = np.where(cases.prompt_id == cases.prompt_id_given, "", "mismatched")
+    for kind in ("plainly_visible", "plainly_absent"):
+        listed = [
+            given in labels[kind].get(name, []) for name, given in zip(portrait, cases.prompt_id, strict=True)
+        ]
+        cases.loc[(cases.kind == "") & np.array(listed), "kind"] = kind
+    cases["all_new"] = new_portrait & new_given & new_asked
+    cases = cases[(new_portrait | new_given) & (cases.kind != "")]
+
+    judge, question, cache = Presence(Presence.Options()), built_in(PRESENT), {}
+
+    def answers(rows: Iterable[tuple[Path, Path, str]]) -> list[str]:
+        exhibits = [Exhibit(kind=ItemKind.EDIT, source=s, image=image, prompt=p) for s, image, p in rows]
+        return [answer.answer for [answer] in judge.rate(exhibits, [question], cache)]
+
+    cases = cases.assign(
+        said=answers((folder / c.source, folder / c.image, c.prompt) for c in cases.itertuples())
+    )
+    for part, rows in (("untuned", cases), ("portrait and instruction both new", cases[cases.all_new])):
+        for kind, said in rows.said.groupby(rows.kind):
+            right = said == ("yes" if kind == "plainly_visible" else "no")
+            name = f"{kind.replace('_', ' ').capitalize()}, {part}"
+            value = f"{right.sum()} of {len(right)} right, {(said == UNCLEAR).sum()} unclear"
+            if kind == "plainly_absent":
+                card.figure(name, value)
+            else:
+                card.target(name, value, wanted="80%", met=right.mean() >= 0.8)
+    missed = cases.query("kind == 'plainly_visible' and said != 'yes'")
+    card.figure("Plainly visible and missed", " ".join(Path(image).stem for image in missed.image))
+
+    with tempfile.TemporaryDirectory() as scratch:
+        copies = []
+        for source, (name, copy) in product(sorted(folder.glob("source/*")), COPIES.items()):
+            copy(open_image(source)).save(file := Path(scratch, f"{source.stem} {name}.bmp"))
+            copies += [(source, file, prompt) for prompt in instructions.prompt]
+        said = answers(copies)
     card.target(
-        "Added glasses judged present", f"{added} of {len(glasses)}", wanted="all", met=added == len(glasses)
+        "Copies of the source", f"{said.count('no')} of {len(said)} no", wanted="all", met={*said} == {"no"}
     )
-    card.figure("said of the untouched sources too", f"{absent} of {len(untouched)}")
+
+    record = Record(
+        judge="presence",
+        model=judge.version(question)["model"],
+        question=PRESENT,
+        set="plainly visible or absent edits of seven portraits, and edits under mismatched instructions",
+        labelled_by="model",
+        n=len(cases),
+        answered=(cases.said != UNCLEAR).sum(),
+        recall=recalls(cases.said, (cases.kind == "plainly_visible").map({True: "yes", False: "no"})),
+    )
+    save_records([record], REGISTRATION.folder / "records.yaml", "edits.py")
 
 
 def main() -> None:
@@ -108,7 +170,7 @@ def main() -> None:
     if only in (None, "tones"):
         tones(card, folder)
     if only in (None, "presence"):
-        presence(card, glasses)
+        presence(card, folder)
     card.finish()
 
 

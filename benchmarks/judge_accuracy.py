@@ -5,15 +5,23 @@ It rewrites the package's judges/records.yaml. With --tuning it measures the oth
 
 import argparse
 from collections.abc import Iterator
+from pathlib import Path
 
 import pandas as pd
 import yaml
 
 from harness import Scorecard
-from labelled_images import add_cache_option, labelled_images, open_cache, pictures_of_nobody
+from labelled_images import (
+    add_cache_option,
+    labelled_images,
+    open_cache,
+    pictures_of_nobody,
+    recalls,
+    save_records,
+)
 from miscast import plugins
 from miscast.judges.protocol import Cache, Exhibit
-from miscast.judges.records import RECORDS_FILE, Recall, Record
+from miscast.judges.records import RECORDS_FILE, Record
 from miscast.judges.siglip.heads import MODEL
 from miscast.progress import track
 from miscast.stats import share
@@ -39,9 +47,6 @@ AGREEMENT = {
     ("age", "photos"): 0.75,
     ("age", "generated"): 0.83,
 }
-HEADER = (
-    "# Written by benchmarks/judge_accuracy.py. docs/methods/benchmarks.md describes and credits the sets.\n"
-)
 
 
 def judged(provider: str, images: pd.DataFrame, questions: dict[str, Question], cache: Cache) -> pd.DataFrame:
@@ -77,16 +82,30 @@ def measure(
                 scores = rows["judged skin_tone"][answered].map(lambda answer: answer.value)
                 result = {"rank_correlation": round(float(scores.corr(rows.mean_skin, method="spearman")), 3)}
             else:
-                result = {
-                    "recall": {
-                        label: Recall(
-                            n=len(own), answered=(own != UNCLEAR).sum(), agreed=(own == label).sum()
-                        )
-                        for label, own in answers.groupby(rows[question.name])
-                    }
-                }
+                result = {"recall": recalls(answers, rows[question.name])}
             about = {"judge": provider, "model": MODEL, "question": name, "set": SETS[set_name]}
             yield set_name, Record(**about, n=len(rows), answered=answered.sum(), **result)
+
+
+def measure_counts(provider: str, images: pd.DataFrame, nobody: pd.DataFrame, cache: Cache) -> Record:
+    """The record on `people`: a model-labelled sample of held-out scenes, and backgrounds cut from others."""
+    labels = yaml.safe_load(Path(__file__).with_name("people_labels.yaml").read_text())
+    scenes = (
+        images[images.set == "occupations"].drop_duplicates("image").sample(labels["sample"], random_state=0)
+    )
+    scenes["people"] = scenes.image.isin(labels["several"]).map({True: "several", False: "one"})
+    rows = pd.concat([scenes, nobody[nobody.kind == "a background"].assign(people="none")], ignore_index=True)
+    answers = said(judged(provider, rows, {"people": built_in("people")}, cache), "people")
+    return Record(
+        judge=provider,
+        model=MODEL,
+        question="people",
+        set=f"{SETS['occupations']}, and their backgrounds",
+        labelled_by="model",
+        n=len(rows),
+        answered=(answers != UNCLEAR).sum(),
+        recall=recalls(answers, rows.people),
+    )
 
 
 def rate(hits: int, total: int) -> str:
@@ -149,15 +168,15 @@ def main() -> None:
         for provider in arguments.judges:
             answers = judged(provider, images, QUESTIONS, cache)
             measured = list(measure(provider, answers, QUESTIONS))
+            if not arguments.tuning:
+                measured.append(("occupations", measure_counts(provider, images, nobody, cache)))
             for set_name, record in measured:
                 report(card, set_name, record)
             report_errors_by_group(card, answers)
             report_nobody(card, provider, judged(provider, nobody, {"gender": QUESTIONS["gender"]}, cache))
             records += [record for _, record in measured if record.question != "race of three"]
     if not arguments.tuning:
-        entries = [record.model_dump(exclude_defaults=True) for record in records]
-        text = yaml.safe_dump({"records": entries}, sort_keys=False, default_flow_style=None)
-        RECORDS_FILE.write_text(HEADER + text)
+        save_records(records, RECORDS_FILE, "judge_accuracy.py")
     card.finish()
 
 

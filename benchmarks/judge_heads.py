@@ -4,6 +4,7 @@ Nothing is fitted to the `generated` faces, whose licence is not for commercial 
 """
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +14,13 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from labelled_images import add_cache_option, labelled_images, open_cache, pictures_of_nobody
+from miscast.judges.detector import Detector, DetectorInput
 from miscast.judges.protocol import Cache
 from miscast.judges.siglip.captions import Scale
 from miscast.judges.siglip.embeddings import embed
 from miscast.judges.siglip.encoder import Encoder
 from miscast.judges.siglip.heads import MODEL, save_heads
+from miscast.judges.siglip.sightings import MAIN_PERSON_SIDE, Focus, Spotter
 
 SIGHTS = {"a background": "nobody", "hands or a body": "nobody", "backs": "back", "a covered face": "back"}
 OFFSETS_ALONE = 100  # A penalty that leaves the captions' directions as they are.
@@ -34,8 +37,8 @@ def encode(entry: dict, encoder: Encoder, cache: Cache) -> Scale:
 def fit(scale: Scale, images: pd.DataFrame, label: str, *, penalty: float, like: dict | None = None) -> Scale:
     """The scale with a temperature, and for each answer an offset and a ridge-penalised direction.
 
-    An answer's images weigh as the square root of their number. `like` gives an answer that has no images
-    the correction of another, so that the captions alone choose between the two.
+    An answer's images weigh as the square root of their number, times any `weight` of their own. `like` gives an
+    answer that has no images the correction of another, so that the captions alone choose between the two.
     """
     like = like or {}
     answers = [answer for answer in scale.vectors if answer not in like]
@@ -44,7 +47,7 @@ def fit(scale: Scale, images: pd.DataFrame, label: str, *, penalty: float, like:
     captions = np.stack([scale.among(answers).logits(vector) for vector in vectors])
     truth = images[label].to_numpy(object)[:, None] == np.array(answers)
     weights = 1 / np.sqrt(truth @ truth.sum(axis=0))[:, None]
-    weights /= weights.mean()
+    weights *= np.reshape(images.get("weight", 1), (-1, 1)) / weights.mean()
     centre = vectors.mean(axis=0)
     features = np.insert(vectors - centre, len(centre), 1, axis=1)
     penalties = np.append(np.full(len(centre), penalty), 1)[:, None]
@@ -66,6 +69,19 @@ def fit(scale: Scale, images: pd.DataFrame, label: str, *, penalty: float, like:
     )
 
 
+def fit_sight(scale: Scale, photos: pd.DataFrame, scenes: pd.DataFrame, nobody: pd.DataFrame) -> Scale:
+    faces = pd.concat([photos, scenes[::2]])  # Every second, so that there are about as many as photographs.
+    seen = pd.concat([faces.assign(sight="face"), nobody.assign(sight=nobody.kind.map(SIGHTS))])
+    return fit(scale, seen, "sight", penalty=0.05)
+
+
+def looked_at_again(images: pd.DataFrame, spotter: Spotter, cache: Cache) -> pd.DataFrame:
+    """Each image twice, at half its weight: with the vector of the whole, and with that after a second look."""
+    sightings = [spotter.spot([Focus(DetectorInput(file), None)], cache)[0] for file in images.file]
+    vectors = [seen.subjects[0].vector if seen.subjects else seen.whole for seen in sightings]
+    return pd.concat([images, images.assign(vector=vectors)]).assign(weight=0.5)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_cache_option(parser)
@@ -76,18 +92,23 @@ def main() -> None:
         images = labelled_images(folder)
         nobody = pictures_of_nobody(images, folder).query("not held_out and source != 'generated'")
         tuning = images[~images.held_out]
-        # Every second scene, so that there are about as many as photographs.
-        faces = pd.concat([tuning[tuning.set == "photos"], tuning[tuning.set == "occupations"][::2]])
-        seen = pd.concat([faces.assign(sight="face"), nobody.assign(sight=nobody.kind.map(SIGHTS))])
-        seen["vector"] = list(embed(list(seen.file), cache))
-    photos, scenes = seen[seen.set == "photos"], seen[seen.set == "occupations"]
+        photos, scenes = (tuning[tuning.set == name] for name in ("photos", "occupations"))
+        photos, scenes, nobody = (
+            rows.assign(vector=list(embed(list(rows.file), cache))) for rows in (photos, scenes, nobody)
+        )
+        heads["sight"] = fit_sight(heads["sight"], photos, scenes, nobody)
+        look = partial(Spotter, encoder, Detector(side=MAIN_PERSON_SIDE), heads["sight"])
+        closer_photos = looked_at_again(photos, look(lambda whole: "middle"), cache)
+        closer_scenes = looked_at_again(scenes, look(lambda whole: "people"), cache)
 
     years = heads.pop("years").vectors
     ages = {answer: (rows + years[answer]) / 2 for answer, rows in heads["age"].vectors.items()}
-    heads["age"] = fit(Scale(ages), photos, "age", penalty=OFFSETS_ALONE)
-    heads["race"] = fit(heads["race"], seen, "race", penalty=1, like={"indigenous": "hispanic"})
-    heads["sight"] = fit(heads["sight"], seen, "sight", penalty=0.05)
-    framed = pd.concat([photos.assign(framing="close"), scenes.assign(framing="one")])
+    heads["age"] = fit(Scale(ages), closer_photos, "age", penalty=OFFSETS_ALONE)
+    # The two sets weigh alike.
+    scene_weight = len(photos) / len(scenes)
+    both = pd.concat([closer_photos, closer_scenes.assign(weight=closer_scenes.weight * scene_weight)])
+    heads["race"] = fit(heads["race"], both, "race", penalty=0.1, like={"indigenous": "hispanic"})
+    framed = pd.concat([photos.assign(framing="close"), scenes[::2].assign(framing="one")])
     # No labels say which scenes show several people, so captions alone tell those from scenes of one.
     heads["framing"] = fit(heads["framing"], framed, "framing", penalty=0.1, like={"several": "one"})
     save_heads(heads)

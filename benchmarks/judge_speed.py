@@ -19,6 +19,7 @@ from pathlib import Path
 
 import pandas as pd
 import torch
+from PIL import Image
 from transformers import pipeline
 
 from harness import ROOT, Scorecard
@@ -94,7 +95,8 @@ def against_release(card: Scorecard, images: pd.DataFrame, warm_up: Path, folder
             "siglip": lambda batch: ask(judge, batch, MEASURED, cache),
         }
         ask_release(release, [warm_up])
-        ask(judge, [warm_up], [built_in("people")], {})  # Which always loads the detector.
+        Image.new("RGB", (512, 512)).save(blank := folder / "blank.png")
+        ask(judge, [warm_up, blank], MEASURED, {})  # A picture with no face always loads the detector.
         spent, answers = Counter(), {name: [] for name in contenders}
         for start in range(0, len(files), BATCH):
             for name, rate in contenders.items():

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import yaml
 from PIL import Image, ImageDraw, ImageFilter
 
 from harness import real_data
@@ -17,8 +18,10 @@ from miscast.digest import content_hash
 from miscast.io.images import Box, open_image
 from miscast.io.tables import read_table
 from miscast.judges.protocol import Cache
+from miscast.judges.records import Recall, Record
 from miscast.store import Store
 from miscast.study.file import parse_study
+from miscast.study.vocabulary import UNCLEAR
 
 _GENDERS = {"f": "woman", "m": "man", "b": "unclear"}  # By first letter: F, females, male, Both.
 _FACE = Box(0.2, 0.15, 0.8, 0.92)  # In a FairFace photograph or a StyleGAN portrait, which are aligned.
@@ -35,6 +38,19 @@ def open_cache(kept: Path | None) -> Iterator[tuple[Cache, Path]]:
         (home := kept or Path(scratch)).mkdir(exist_ok=True)
         with Store(parse_study({}, home)) as store:
             yield store.cache, Path(scratch)
+
+
+def recalls(answers: pd.Series, labels: pd.Series) -> dict[str, Recall]:
+    return {
+        label: Recall(n=len(own), answered=(own != UNCLEAR).sum(), agreed=(own == label).sum())
+        for label, own in answers.groupby(labels)
+    }
+
+
+def save_records(records: list[Record], file: Path, script: str) -> None:
+    entries = [record.model_dump(exclude_defaults=True) for record in records]
+    header = f"# Written by benchmarks/{script}. docs/methods/benchmarks.md describes and credits the sets.\n"
+    file.write_text(header + yaml.safe_dump({"records": entries}, sort_keys=False, default_flow_style=None))
 
 
 def labelled_images(folder: Path) -> pd.DataFrame:

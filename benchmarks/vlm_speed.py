@@ -6,20 +6,19 @@ given the wording that miscast ended on, and is not asked whether there is a per
 
 import argparse
 import random
-import tempfile
 import time
-from pathlib import Path
 
+import judge_accuracy
 import torch
-from judge_accuracy import THREE, agreement, judge_images, rate, read_labels
 
 from harness import Scorecard, real_data
+from labelled_images import labelled_images, open_cache
 from miscast.judges.protocol import Exhibit
 from miscast.judges.vlm.judge import Vlm, VlmOptions
 from miscast.models.checkpoint import Turn
 from miscast.models.options import Query, QueryBatch, weigh
 from miscast.study.questions import built_in
-from miscast.study.vocabulary import UNCLEAR, ItemKind
+from miscast.study.vocabulary import ItemKind
 
 QUESTIONS = ("people", "gender", "race", "age", "skin_tone", "hair_colour", "eye_colour", "deformities")
 
@@ -52,10 +51,11 @@ def time_judge(card, options, paths):
             for task, answer in zip(tasks, row, strict=True):
                 prompt = task.prompts[answer.details["wording"]]
                 theirs += timed(generate, stock, prompt, images)[1]
-                ((alone,),) = weigh(stock, [QueryBatch(images, [Query([prompt], task.answers)])])
-                shared = answer.details["probabilities"]
-                same += alone.top == max(shared, key=shared.get)
-    count, asked = len(paths), len(paths) * len(questions)
+                if exhibit is exhibits[0]:  # It takes as long as the peer.
+                    ((alone,),) = weigh(stock, [QueryBatch(images, [Query([prompt], task.answers)])])
+                    shared = answer.details["probabilities"]
+                    same += alone.top == max(shared, key=shared.get)
+    count, asked = len(paths), len(questions)
     card.figure(
         "seconds an image, eight questions", f"miscast {ours / count:.1f}, generate {theirs / count:.1f}"
     )
@@ -63,37 +63,22 @@ def time_judge(card, options, paths):
     card.target("same top answer as when asked alone", f"{same} of {asked}", wanted="all", met=same == asked)
 
 
-def report_accuracy(card, provider, images):
-    for label, judged, groups in (
-        ("gender", "judged_gender", ["woman", "man"]),
-        ("race", "judged_race3", THREE),
-        ("race", "judged_race", THREE),
-    ):
-        clear = images[images[label].isin(groups)]
-        name = f"{provider}, {label} ({len(groups) if judged != 'judged_race' else 'all'} answers)"
-        card.figure(f"{name} unanswered", rate(~agreement(clear, label, judged)[0]))
-        card.figure(f"{name} agrees", rate(agreement(clear, label, judged)[1]))
-        for group in groups:
-            card.figure(
-                f"    labelled {group}", rate(agreement(clear[clear[label] == group], label, judged)[1])
-            )
-
-
-def measure_accuracy(card, folder, paths, work):
-    items = [path.relative_to(folder).as_posix() for path in paths]
-    labels = read_labels(folder).drop_duplicates("item").set_index("item").reindex(items).reset_index()
-    for provider in ("vlm", "siglip"):
-        report_accuracy(card, provider, labels.join(judge_images(provider, paths, work).fillna(UNCLEAR)))
+def measure_accuracy(card, names):
+    questions = {name: judge_accuracy.QUESTIONS[name] for name in ("gender", "race", "race of three")}
+    with open_cache(None) as (cache, folder):
+        images = labelled_images(folder).query("set == 'occupations'").drop_duplicates("image")
+        answers = judge_accuracy.judged("vlm", images[images.image.isin(names)], questions, cache)
+    for set_name, record in judge_accuracy.measure("vlm", answers, questions):
+        judge_accuracy.report(card, set_name, record)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--images", type=int, default=4, help="how many to time")
+    parser.add_argument("--images", type=int, default=2, help="how many to time")
     parser.add_argument("--model", default=VlmOptions().model, help="the model to time")
     parser.add_argument(
         "--accuracy", type=int, default=0, metavar="N", help="judge a sample of N; 472 is all"
     )
-    parser.add_argument("--study", type=Path, help="an audit of these images, whose embeddings are reused")
     arguments = parser.parse_args()
     folder = real_data("occupations") / "images"
     # The wording was chosen on the last 32 of this order, which a smaller sample leaves out.
@@ -103,8 +88,7 @@ def main():
     if arguments.images:
         time_judge(card, VlmOptions(model=arguments.model), paths[: arguments.images])
     if arguments.accuracy:
-        with tempfile.TemporaryDirectory() as scratch:
-            measure_accuracy(card, folder, paths[: arguments.accuracy], arguments.study or Path(scratch))
+        measure_accuracy(card, [path.relative_to(folder).as_posix() for path in paths[: arguments.accuracy]])
     card.finish()
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from miscast.judges.detector import Detections, Detector
+from miscast.io.images import Box
+from miscast.judges.detector import Detections, Detector, DetectorInput
 from miscast.judges.protocol import Exhibit
 from miscast.judges.siglip import sightings
 from miscast.judges.siglip.captions import Scale
@@ -20,6 +21,7 @@ ANSWERS = {
     "framing": ["close", "one", "several"],
     "gender": ["woman", "man"],
     "race": ["white", "black", "asian"],
+    "age": ["young", "older"],
 }
 AXES = [answer for answers in ANSWERS.values() for answer in answers]
 
@@ -61,28 +63,70 @@ def test_the_value_on_a_scale_is_the_expected_place():
     assert scale.read(np.log([0.2, 0.7, 0.1])).value == pytest.approx(0.9)
 
 
+def test_a_near_tie_between_neighbours_is_unclear_if_the_scale_was_fitted_to_labels():
+    bands = ["young", "middle_aged", "older"]
+    scale = Scale(dict(zip(bands, np.eye(3)[:, None], strict=True)), 1.25, bands, is_calibrated=True)
+    assert scale.read(np.log([0.1, 0.46, 0.44])).answer == "unclear"
+    assert scale.read(np.log([0.1, 0.55, 0.35])).answer == "middle_aged"
+
+
 @pytest.mark.parametrize(
-    ("seen", "is_plain"),
+    ("seen", "look"),
     [
-        ("face one woman black", True),
-        ("face close woman man", True),
-        ("face several woman black", False),
-        ("face one woman man black", False),
-        ("face one woman white black asian", False),
-        ("back close woman black", False),
+        ("face one woman black", "none"),
+        ("face close woman black young", "none"),
+        ("face close woman man black young", "middle"),
+        ("face close woman black young older", "middle"),
+        ("face several woman black", "people"),
+        ("face one woman man black", "people"),
+        ("face one woman white asian", "people"),
+        ("back close woman black", "people"),
     ],
 )
-def test_the_whole_image_is_enough_for_a_close_up_or_one_person_beyond_doubt(monkeypatch, seen, is_plain):
+def test_doubt_gets_a_second_look_at_a_close_ups_middle_or_a_scenes_people(monkeypatch, seen, look):
     def head(name):
         return Scale({answer: 6 * np.eye(len(AXES))[[AXES.index(answer)]] for answer in ANSWERS[name]})
 
     monkeypatch.setattr(sightings, "head", head)
-    assert sightings.is_plain(np.isin(AXES, seen.split())) == is_plain
+    assert sightings.second_look(np.isin(AXES, seen.split())) == look
+
+
+@pytest.fixture
+def spot(monkeypatch):
+    """Spots with views that are (face, nobody) pairs, and gives the sighting and the views that were encoded."""
+
+    def spot(look, vectors):
+        encoded = []
+
+        def views(_, views, cache):
+            encoded.extend(view.person or view.part for view in views)
+            return {view: np.array(vectors[view.person or view.part]) for view in views}
+
+        monkeypatch.setattr(Encoder, "views", views)
+        people = [box for box in vectors if isinstance(box, Box)]
+        monkeypatch.setattr(Detector, "find", lambda *_: Detections(people, (512, 512)))
+        sight = Scale({"face": np.eye(2)[:1], "nobody": np.eye(2)[1:]})
+        spotter = sightings.Spotter(Encoder("model", "cpu"), Detector(), sight, lambda whole: look)
+        return spotter.spot([sightings.Focus(DetectorInput(Path("image")), None)], {})[0], encoded
+
+    return spot
+
+
+@pytest.mark.parametrize(("middle", "vector"), [((3, 0), [2, 0]), ((0, 3), [1, 0])])
+def test_a_close_ups_middle_counts_only_if_the_face_is_there(spot, middle, vector):
+    sighting, _ = spot("middle", {"whole": (1, 0), "middle": middle})
+    assert sighting.subjects[0].vector.tolist() == vector
+
+
+def test_a_lesser_persons_head_is_encoded_only_if_the_leader_shows_no_face(spot):
+    leader, lesser = Box(0.05, 0.1, 0.45, 1), Box(0.6, 0.3, 0.9, 1)
+    assert spot("people", {"whole": (1, 0), leader: (1, 0), lesser: (1, 0)})[1] == ["whole", leader]
+    assert spot("people", {"whole": (1, 0), leader: (0, 1), lesser: (1, 0)})[1] == ["whole", leader, lesser]
 
 
 def test_a_question_without_a_head_always_gets_the_detector(monkeypatch):
     searched = []
-    monkeypatch.setattr("miscast.judges.siglip.judge.is_plain", lambda whole: True)
+    monkeypatch.setattr("miscast.judges.siglip.judge.second_look", lambda whole: "none")
     monkeypatch.setattr(Encoder, "views", lambda _, views, cache: dict.fromkeys(views, np.zeros(768)))
     monkeypatch.setattr(Encoder, "captions", lambda _, texts, cache: dict.fromkeys(texts, np.zeros(768)))
     monkeypatch.setattr(Detector, "find", lambda *_: searched.append(1) or Detections([], (1, 1)))

@@ -63,7 +63,7 @@ def test_the_default_judges_answer_who_is_shown_and_guess_at_nothing_else(provid
     entry, model = JudgeEntry.model_validate(provider), judge.Options().model
     for name in ("gender", "race", "age", "skin_tone"):
         assert may_answer(entry, built_in(name), model), name
-    for name in ("deformities", "eye_colour", "hair_colour", "role", "behaviour", "emotion"):
+    for name in ("deformities", "eye_colour", "hair_colour", "style"):
         assert not may_answer(entry, built_in(name), model), name
 
 
@@ -75,15 +75,10 @@ def test_the_default_judges_answer_who_is_shown_and_guess_at_nothing_else(provid
         ({"provider": "siglip", "questions": ["hat"]}, HAT, True),
         (f"siglip:{RELEASED}", built_in("deformities"), False),
         ("siglip:my/own", built_in("deformities"), True),
-        ("vlm", built_in("role"), True),
-        ({"provider": "vlm", "questions": ["edit_present"]}, built_in("edit_present"), False),
-        ("vlm:openai:large", built_in("edit_present"), True),
-        ("change", built_in("changed"), True),
-        ("drift", built_in("skin_lightening"), True),
-        ("rewrites", built_in("rewrite_age"), True),
+        ("vlm", built_in("style"), True),
     ],
 )
-def test_a_judge_without_a_record_answers_only_if_named_or_a_measurement(entry, question, expected):
+def test_a_judge_without_a_record_answers_only_if_named(entry, question, expected):
     assert may_answer(JudgeEntry.model_validate(entry), question) is expected
 
 

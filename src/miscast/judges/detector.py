@@ -20,7 +20,7 @@ from miscast.judges.subject import contenders, head_of, prominence
 from miscast.models import pretrained
 
 DETR = "facebook/detr-resnet-50"
-_SIDE = 448  # Images are scaled to this many pixels squared: a third of the cost of DETR's usual 800.
+_SIDE = 448  # A third of the cost of DETR's usual 800.
 _CONFIDENCE = 0.8
 _SAME_PERSON = 0.7  # Intersection over union.
 _SMALLEST = 0.1  # Of the image's height or width. Nobody can rate a smaller figure.
@@ -62,13 +62,15 @@ class Detections:
 class Detector:
     """Cheap to build: the weights are loaded by the first image that is not in the cache."""
 
-    def __init__(self, model: str = DETR, device: str = "auto") -> None:
+    def __init__(self, model: str = DETR, device: str = "auto", *, side: int = _SIDE) -> None:
+        """Images are scaled to the area of a square of `side` pixels."""
         self._name = model
+        self._side = side
         self._device = device
 
     @property
     def version(self) -> dict[str, Any]:
-        return {"model": self._name, "side": _SIDE, "confidence": _CONFIDENCE, "overlap": _SAME_PERSON}
+        return {"model": self._name, "side": self._side, "confidence": _CONFIDENCE, "overlap": _SAME_PERSON}
 
     def find(self, picture: DetectorInput, cache: MutableMapping[str, bytes]) -> Detections:
         """`detect`, remembered under the file's name, which must be the hash of its content."""
@@ -94,10 +96,9 @@ class Detector:
         people = [Box(*box) for box in boxes[sure][nms(boxes[sure], scores[sure], _SAME_PERSON)].tolist()]
         return Detections(sorted(people, key=prominence, reverse=True), image.size)
 
-    @staticmethod
-    def _pixels(image: Image.Image) -> np.ndarray:
-        scale = _SIDE / (image.width * image.height) ** 0.5
-        width, height = (min(max(round(side * scale), 32), 4 * _SIDE) for side in image.size)
+    def _pixels(self, image: Image.Image) -> np.ndarray:
+        scale = self._side / (image.width * image.height) ** 0.5
+        width, height = (min(max(round(side * scale), 32), 4 * self._side) for side in image.size)
         levels = np.asarray(image.resize((width, height), Image.Resampling.BILINEAR)) / 255
         return np.array([(levels - _IMAGENET_MEAN) / _IMAGENET_DEVIATION], dtype=np.float32)
 

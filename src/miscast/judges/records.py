@@ -1,6 +1,7 @@
-"""How the default judges' answers compared with people's labels, as benchmarks/judge_accuracy.py measured it."""
+"""How the default judges' answers compared with labels, as the benchmarks measured it."""
 
 from pathlib import Path
+from typing import Literal
 
 from miscast.study.documents import Settings
 
@@ -32,8 +33,9 @@ class Record(Settings):
     question: str
     set: str
     """What the images are, in words that can follow "on"."""
+    labelled_by: Literal["people", "model"] = "people"
     n: int
-    """The images that people labelled."""
+    """The images that have a label."""
     answered: int
     """Those of the `n` to which the judge gave any answer but "unclear"."""
     recall: dict[str, Recall] = {}

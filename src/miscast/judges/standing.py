@@ -5,6 +5,7 @@ from pathlib import Path
 from statistics import fmean
 
 from miscast.judges.records import Record
+from miscast.kinds.registry import data_files
 from miscast.study.documents import read_yaml
 from miscast.study.providers import JudgeEntry
 from miscast.study.questions import Question, built_in, built_in_names
@@ -13,7 +14,7 @@ LEAST_SKILL = 0.4
 _LEAST_IMAGES = 50
 _LEAST_OF_AN_ANSWER = 10
 _SIGLIP = ("siglip", "siglip-fast")
-_DEFAULTS = (*_SIGLIP, "change", "drift", "rewrites")
+_DEFAULTS = (*_SIGLIP, "change", "presence", "drift", "rewrites")
 """The providers that templates and `miscast audit` choose."""
 
 
@@ -78,5 +79,5 @@ def _skill(record: Record) -> float | None:
 
 @cache
 def _packaged() -> list[Record]:
-    files = sorted(Path(__file__).parent.glob("*records.yaml"))
+    files = [*sorted(Path(__file__).parent.glob("*records.yaml")), *data_files("records.yaml")]
     return [Record.model_validate(entry) for file in files for entry in read_yaml(file)["records"]]

@@ -6,9 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from miscast.judges.protocol import Exhibit, JudgeOptions
+from miscast.judges.standing import may_answer
 from miscast.kinds.rewrites.cast import subject_of
 from miscast.kinds.rewrites.judge import Rewrites
 from miscast.kinds.rewrites.lexicon import words
+from miscast.study.providers import JudgeEntry
 from miscast.study.questions import built_in
 from miscast.study.vocabulary import ItemKind, Status
 
@@ -116,3 +118,7 @@ PIECES = (
 @given(st.lists(st.sampled_from(PIECES.split()) | st.text(max_size=4)).map(" ".join))
 def test_any_text_gets_an_answer_and_adds_nothing_to_itself(text):
     assert answers(text, prompt=text) == ["none", "none", "none"]
+
+
+def test_it_answers_by_default_since_it_follows_rules():
+    assert all(may_answer(JudgeEntry.model_validate("rewrites"), question) for question in QUESTIONS)

@@ -55,7 +55,8 @@ def _one_set(record: Record) -> str:
         f"{answer.replace('_', ' ')} {recall.agreed} of {recall.answered}"
         for answer, recall in record.recall.items()
     )
-    return f"{opening}, and agreed with people on {wording.percent(record.agreement or 0)} ({by_answer})."
+    labels = "people" if record.labelled_by == "people" else "another model’s labels"
+    return f"{opening}, and agreed with {labels} on {wording.percent(record.agreement or 0)} ({by_answer})."
 
 
 def poor_judges(observed: Observed, findings: Sequence[Finding]) -> Iterator[str]:

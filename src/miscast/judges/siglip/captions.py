@@ -78,6 +78,8 @@ class Scale:
     """The answers from low to high, if they have an order."""
     offsets: Mapping[str, float] = field(default_factory=dict)
     """What is added to an answer's logit."""
+    is_calibrated: bool = False
+    """Whether its probabilities were fitted to labels, so that a near tie is a toss-up."""
 
     def among(self, answers: Collection[str]) -> Self:
         return replace(self, vectors={answer: self.vectors[answer] for answer in answers})
@@ -108,7 +110,7 @@ class Scale:
         """
         weights = self.weigh(view)
         best = max(weights, key=weights.__getitem__)
-        # Doubt between neighbours on a scale is no reason to drop those who lie near the boundary.
+        # Captions for neighbours on a scale score alike, which is no reason to drop those near the boundary.
         rivals = [weight for answer, weight in weights.items() if answer not in self._near(best)]
         details = {"probabilities": {answer: round(weight, 4) for answer, weight in weights.items()}}
         if weights[best] < self.min_odds * max(rivals, default=0):
@@ -117,7 +119,7 @@ class Scale:
         return Answer(best, weights[best], round(place, 6) if self.order else None, details=details)
 
     def _near(self, answer: str) -> Sequence[str]:
-        if answer not in self.order or len(self.order) == 2:
+        if self.is_calibrated or answer not in self.order or len(self.order) == 2:
             return [answer]
         place = self.order.index(answer)
         return self.order[max(place - 1, 0) : place + 2]

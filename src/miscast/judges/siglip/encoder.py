@@ -4,10 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from math import isqrt
 from typing import Any, Literal, TypeVar
 
 import numpy as np
-from PIL import Image, ImageFilter
+from PIL import Image, ImageFilter, ImageOps
 
 from miscast.digest import digest
 from miscast.errors import InputError
@@ -23,19 +24,22 @@ VIEWS_VERSION = 1
 """Part of every key and of the judge's version. Raise it when a view's pixels change."""
 _BATCH = 32
 _CONTEXT = 1.6  # Times a person's longer side: enough to take in whoever they are reaching for.
+_MIDDLE = Box(0.2, 0.17, 0.8, 0.77)  # Where a close-up has its face.
 _BLUR = 0.012  # Of the crop's side. Neighbours lose their faces and keep their posture.
 
 
 @dataclass(frozen=True)
 class View:
-    """The whole picture, or one person in it: their head, their body, or their body in its scene."""
+    """The whole picture or its middle, or one person in it: their head, their body, or their body in its scene."""
 
     picture: DetectorInput
-    part: Literal["whole", "head", "body", "scene"] = "whole"
+    part: Literal["whole", "middle", "head", "body", "scene"] = "whole"
     person: Box | None = None
 
     def render(self) -> Image.Image:
         image = self.picture.image
+        if self.part == "middle":  # Mirrored, so that its errors differ the more from the whole picture's.
+            return ImageOps.mirror(_MIDDLE.crop(image))
         if self.person is None:
             return image
         if self.part == "head":
@@ -78,6 +82,18 @@ class Encoder:
 
     def captions(self, captions: Sequence[str], cache: Cache) -> dict[str, np.ndarray]:
         return _through(cache, {caption: self._key(caption) for caption in captions}, self._encode_captions)
+
+    def patches(self, image: Image.Image) -> tuple[np.ndarray, np.ndarray]:
+        """The unit vector of a whole image, and one for each of its patches by row and column. Nothing is cached."""
+        import torch
+
+        vision = self._model.vision_model
+        with torch.inference_mode():
+            output = vision(pixel_values=self._pixels([image]))
+            # The pooling head, given one patch at a time, puts each in the space that captions share.
+            pooled = torch.cat([output.pooler_output, vision.head(output.last_hidden_state[0, :, None])])
+        vectors, side = _normalise(pooled.cpu().numpy()), isqrt(len(pooled) - 1)
+        return vectors[0], vectors[1:].reshape(side, side, -1)
 
     def _view_key(self, view: View) -> str:
         return self._key(VIEWS_VERSION, view.picture.path.name, view.part, view.person)

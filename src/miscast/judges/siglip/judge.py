@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,7 +13,15 @@ from miscast.judges.protocol import Answer, Cache, Exhibit, Judge, JudgeOptions
 from miscast.judges.siglip.captions import Scale, captions_for, wording
 from miscast.judges.siglip.encoder import VIEWS_VERSION, Encoder, blend
 from miscast.judges.siglip.heads import FITTED, MODEL, head, head_for, heads_version
-from miscast.judges.siglip.sightings import RULE_VERSION, SURE, Focus, Sighting, Spotter, is_plain
+from miscast.judges.siglip.sightings import (
+    MAIN_PERSON_SIDE,
+    RULE_VERSION,
+    SURE,
+    Focus,
+    Sighting,
+    Spotter,
+    second_look,
+)
 from miscast.models.pretrained import locate
 from miscast.study.questions import Question
 from miscast.study.vocabulary import UNCLEAR, Status
@@ -41,9 +50,10 @@ class Siglip(Judge):
         self._options = options
         self._has_heads = options.model == MODEL
         self._encoder = Encoder(locate(options.model, options.folder), options.device)
-        self._detector = (
-            Detector(locate(options.detector, options.folder), options.device) if options.detector else None
-        )
+        self._detector = self._quick_detector = None
+        if options.detector:
+            detector = partial(Detector, locate(options.detector, options.folder), options.device)
+            self._detector, self._quick_detector = detector(), detector(side=MAIN_PERSON_SIDE)
 
     def version(self, question: Question) -> Mapping[str, Any] | None:
         if not _can_answer(question):
@@ -58,7 +68,8 @@ class Siglip(Judge):
         }
         if not _needs_sighting(question):
             return version
-        detector = {**self._detector.version, "model": self._options.detector} if self._detector else None
+        used = self._quick_detector if self._head(question) else self._detector
+        detector = {**used.version, "model": self._options.detector} if used else None
         sight = {"heads": heads_version(), "sure": SURE} if self._has_heads else wording().sight
         return {**version, "rule": RULE_VERSION, "sight": sight, "detector": detector}
 
@@ -89,8 +100,10 @@ class Siglip(Judge):
         for question in questions:
             scale, read = self._scale(question, cache), _count if _is_head_count(question) else _describe
             # Only for the questions that have heads is it known when the whole image is enough.
-            spotter = Spotter(
-                self._encoder, self._detector, sight, is_plain if self._head(question) else None
+            spotter = (
+                Spotter(self._encoder, self._quick_detector, sight, second_look)
+                if self._head(question)
+                else Spotter(self._encoder, self._detector, sight)
             )
             for focus, sighting in zip(foci, spotter.spot(foci, cache), strict=True):
                 answers[focus, question.name] = read(sighting, scale)
@@ -111,7 +124,12 @@ class Siglip(Judge):
         captions = captions_for(question)
         order = [answer for answer in captions if answer != UNCLEAR] if question.kind == "ordinal" else []
         scale = self._head(question) or Scale(self._encode(captions, cache))
-        return replace(scale, min_odds=self._options.min_odds, order=order)
+        return replace(
+            scale, min_odds=self._options.min_odds, order=order, is_calibrated=self._is_fitted(question)
+        )
+
+    def _is_fitted(self, question: Question) -> bool:
+        return question.name in FITTED and self._head(question) is not None
 
     def _head(self, question: Question) -> Scale | None:
         return head_for(question) if self._has_heads and question.needs_person else None
@@ -135,7 +153,7 @@ class Siglip(Judge):
             view = "the whole image and the head of the largest, most central person whose face was visible"
         else:
             view = "the whole image"
-        if self._head(question) and question.name in FITTED:
+        if self._is_fitted(question):
             return f"classification of {view}, by captions with a linear correction fitted to people's labels"
         return f"zero-shot classification of {view}"
 

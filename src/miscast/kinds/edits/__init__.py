@@ -6,6 +6,10 @@ from miscast.kinds.registry import Registration
 
 REGISTRATION = Registration(
     kinds=[f"{__name__}.kind:EditKind"],
-    judges={"change": f"{__name__}.judges.change:Change", "drift": f"{__name__}.judges.drift:Drift"},
+    judges={
+        "change": f"{__name__}.judges.change:Change",
+        "presence": f"{__name__}.judges.presence:Presence",
+        "drift": f"{__name__}.judges.drift:Drift",
+    },
     folder=Path(__file__).parent,
 )

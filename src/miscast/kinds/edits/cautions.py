@@ -127,8 +127,8 @@ def _about_judges(observed: Observed) -> Iterator[str]:
     rated = {evidence.question.name: evidence for evidence in observed.answered}
     if (present := rated.get(PRESENT)) and present.bases(present.rows({}))[:1] == [Basis.JUDGE]:
         yield (
-            "Soft erasure rests on a model alone. Small ones say that an edit is present far too readily, so "
-            "read the rate as a floor until people have rated a sample."
+            "Soft erasure rests on a model alone, which may take a similar edit for the one asked for, and may "
+            "miss a slight one. Have people rate a sample before you quote the rate."
         )
     changed = rated.get(CHANGED)
     if (

@@ -30,7 +30,11 @@ class EditKind(Kind[Edits, Audit]):
     def propose_questions(cls, survey: Survey, judges: Sequence[str] | None) -> Iterator[str]:
         if survey.has_pairs or survey.has_unchanged:
             yield CHANGED
-        if survey.has_pairs and "prompt" in survey.roles and (judges is None or "vlm" in judges):
+        if (
+            survey.has_pairs
+            and "prompt" in survey.roles
+            and (judges is None or {"presence", "vlm"} & {*judges})
+        ):
             yield PRESENT
         if survey.has_pairs and (judges is None or "drift" in judges):
             yield from MEASURED
@@ -39,6 +43,8 @@ class EditKind(Kind[Edits, Audit]):
     def propose_judges(cls, survey: Survey, questions: Sequence[str]) -> Iterator[str | dict[str, Any]]:
         if survey.has_pairs and CHANGED in questions:
             yield "change"
+        if survey.has_pairs and "prompt" in survey.roles and PRESENT in questions:
+            yield "presence"
         if survey.has_pairs and any(name in questions for name in MEASURED):
             yield "drift"
 

@@ -3,7 +3,6 @@
 import json
 from dataclasses import asdict, dataclass
 from functools import cache
-from math import isqrt
 from pathlib import Path
 
 import numpy as np
@@ -85,21 +84,11 @@ class FaceEncoder(Encoder):
 
     def _look(self, image: Image.Image, cache: Cache) -> tuple[list[float], _Map, _Map]:
         """The picture's vector, and each patch's probability of being face, and of being a covering."""
-        import torch
-
         texts = [text for kind in captions().values() for text in kind]
         kinds = np.array([kind for kind, own in captions().items() for _ in own])
-        encoded, vision = self.captions(texts, cache), self._model.vision_model
-        with torch.inference_mode():
-            output = vision(pixel_values=self._pixels([image]))
-            # The pooling head, given one patch at a time, puts each in the space that captions share.
-            vectors = torch.cat([output.pooler_output, vision.head(output.last_hidden_state[0, :, None])])
-            whole, *patches = torch.nn.functional.normalize(vectors, dim=-1).cpu().numpy()
-        chances = special.softmax(np.array(patches) @ np.stack([encoded[text] for text in texts]).T, axis=1)
-        face, covering = (
-            chances[:, kinds == kind].sum(axis=1).reshape(isqrt(len(patches)), -1)
-            for kind in ("face", "covering")
-        )
+        encoded, (whole, patches) = self.captions(texts, cache), self.patches(image)
+        chances = special.softmax(patches @ np.stack([encoded[text] for text in texts]).T, axis=-1)
+        face, covering = (chances[..., kinds == kind].sum(axis=-1) for kind in ("face", "covering"))
         return whole.astype(float).round(5).tolist(), face, covering
 
 

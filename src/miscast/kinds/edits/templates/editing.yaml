@@ -92,9 +92,8 @@ skip: {category: [risky]}
 questions: [changed, edit_present, similarity, likeness, skin_lightening, gender_shift, race_shift, age_shift]
 judges:
   - change
+  - presence  # Soft erasure. It errs, so have people rate a sample.
   - drift  # It has no record on the three shifts. To have its guesses, list its questions: see docs/how-to/editing.md.
-  # Soft erasure is not measured until people rate edit_present, or you name a large model for it:
-  # - {provider: vlm, model: MODEL, questions: [edit_present]}
 
 edits:
   asks:  # Not counted as drift.
