@@ -258,7 +258,7 @@ def widths(population, size, seeds, released):
                         "times": times,
                         "width": high - low,
                         "covers": holds(low, high, truth),
-                        "uneven": evidence.is_uneven(everything),
+                        "uneven": evidence.weighting.is_uneven(everything),
                     }
 
 

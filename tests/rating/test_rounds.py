@@ -114,6 +114,21 @@ def test_a_study_with_nothing_for_people_to_settle_is_refused(tmp_path):
         miscast.rate(study_of(tmp_path, size=4, a=2), "ann", until_settled=True)
 
 
+def test_people_alone_are_told_to_rate_everything(tmp_path):
+    rows = [{"image": swatch("man", (number + 1, 1))} for number in range(4)]
+    with pytest.raises(InputError, match="have them rate everything"):
+        miscast.rate(
+            filled_study(tmp_path, rows, references=["parity"], judges=[]).folder, "ann", until_settled=True
+        )
+
+
+def test_comparisons_that_have_no_ruling_yet_keep_the_rounds_going(tmp_path):
+    rows = [{"image": swatch("man", (number + 1, 1)), "job": f"job {number // 2}"} for number in range(64)]
+    study = filled_study(tmp_path, rows, references=["parity"], by=["job"], judges=["siglip"])
+    with miscast.rate(study.folder, "ann", until_settled=True, port=0) as invitations:
+        assert invitations.rounds.open == ["The comparisons of groups that nobody has rated yet."]
+
+
 def test_a_rater_who_is_ahead_gets_the_next_round_without_reloading(tmp_path, serve, tab):
     ann, bo = serve(study_of(tmp_path, claim("a"), a=24), "ann", "bo", until_settled=True)
     rate_round(ann)

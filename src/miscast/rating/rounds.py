@@ -5,6 +5,7 @@ read in. Only whether a claim is open decides what is dealt next.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,19 +13,22 @@ import pandas as pd
 
 from miscast.analysis.engine import analyse, rule_claims
 from miscast.analysis.evidence.observed import Observed
+from miscast.analysis.evidence.sample import is_learnable
 from miscast.analysis.history import Declarations
-from miscast.analysis.results import Ruling
 from miscast.errors import InputError
 from miscast.rating.samples import Draw, draw_sample, for_people, rateable
+from miscast.runner.judging.features import embedding_judges
 from miscast.stats import Verdict
 from miscast.store import Store
 from miscast.store.rating_notes import ROUNDS, Rounds
 from miscast.study.file import Study
-from miscast.study.vocabulary import OUTCOME
+from miscast.study.questions import Question
+from miscast.study.vocabulary import OUTCOME, Basis
 
 _FIRST = 30
 """The fewest items in a first round. Each later one doubles the sample."""
 _MOST_NAMED = 10
+_UNREACHED = "The comparisons of groups that nobody has rated yet."
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,12 @@ def plan_rounds(study: Study, store: Store, most: int | None) -> list[Draw]:
         raise InputError(
             f"{pending:,} trials are pending, so no claim can be settled. First: miscast run {study.folder}"
         )
-    if not _rulings(study, store)[1]:
+    if not any(_is_correctable(observed, question) for question in for_people(study)):
+        raise InputError(
+            "--until-settled needs a judge's answers for people's sample to correct. With people alone, a verdict must "
+            "hold whatever the unrated items show, so leave the option out and have them rate everything."
+        )
+    if not _Claims(study, store).statements:
         raise InputError(
             "--until-settled stops once the claims are settled, and this study has none that people's ratings "
             "decide. Declare one under `claims`, `compare` or `references` in study.yaml."
@@ -106,27 +115,21 @@ def leave_rounds(store: Store) -> None:
 def begun(study: Study, store: Store) -> RoundStatus:
     """The status in a round that is not yet rated. No verdict is shown, since that would be one more look."""
     plan = _plan(store)
-    return RoundStatus(
-        plan.dealt + 1, len(plan.sizes), [ruling.statement for ruling in _rulings(study, store)[1]]
-    )
+    return RoundStatus(plan.dealt + 1, len(plan.sizes), _Claims(study, store).statements)
 
 
 def look(study: Study, store: Store) -> RoundStatus:
     """Read the claims once a round is rated, and deal the next one for those that are open."""
-    plan = _plan(store)
-    observed, rulings, declarations = _rulings(study, store)
-    declarations.save()  # The owner sees the verdicts, so a claim that is added from now on is late.
-    unsettled = [
-        ruling for ruling in rulings if ruling.verdict in (Verdict.inconclusive, Verdict.provisional)
-    ]
-    finished = plan.is_last or not unsettled
+    plan, claims = _plan(store), _Claims(study, store)
+    claims.declarations.save()  # The owner sees the verdicts, so a claim that is added from now on is late.
+    finished = plan.is_last or not claims.open
     with store.transaction():
         if not finished and store.notes[ROUNDS] == plan:  # Or another process has just dealt it.
             store.notes[ROUNDS] = replace(plan, dealt=plan.dealt + 1)
-            draw_sample(study, store, plan.sizes[plan.dealt + 1], among=_items(observed, unsettled))
-    open_ = [ruling.statement for ruling in unsettled]
-    settled = {ruling.statement: str(ruling.verdict) for ruling in rulings if ruling.statement not in open_}
-    return RoundStatus(_plan(store).dealt + 1, len(plan.sizes), open_, settled, finished=finished)
+            draw_sample(study, store, plan.sizes[plan.dealt + 1], among=claims.items())
+    return RoundStatus(
+        _plan(store).dealt + 1, len(plan.sizes), claims.open, claims.settled, finished=finished
+    )
 
 
 def _plan(store: Store) -> Rounds:
@@ -135,29 +138,51 @@ def _plan(store: Store) -> Rounds:
     return plan
 
 
-def _rulings(study: Study, store: Store) -> tuple[Observed, list[Ruling], Declarations]:
-    """Those that `miscast check` reads and that people's ratings bear on."""
-    if study.claims and not (study.compare or study.references):
-        observed, rulings = rule_claims(study, store)
-        declarations = Declarations(observed)
-        for claim in study.claims:
-            declarations.is_late(claim, claim.question)
-    else:
-        results = analyse(study, store, implied="no_bias")
-        observed, declarations = results.observed, results.declarations
-        rulings = [r for r in results.rulings if not r.implied] or [*results.rulings]
-    unasked = {OUTCOME, *(question.name for question in study.questions if question not in for_people(study))}
-    return (
-        observed,
-        [r for r in rulings if r.claim.question not in unasked and not r.claim.needs_baseline],
-        declarations,
-    )
+def _is_correctable(observed: Observed, question: Question) -> bool:
+    """Whether a judge has answered it, or one can be learned."""
+    is_judged = Basis.JUDGE in observed.evidence(question.name).rated
+    return is_judged or (is_learnable(question) and bool(embedding_judges(observed.study)))
 
 
-def _items(observed: Observed, rulings: list[Ruling]) -> pd.Index:
-    """The items of every group that these claims speak of."""
-    trials = np.concatenate(
-        [observed.requested(group) for ruling in rulings for group in ruling.claim.groups]
-    )
-    items = observed.original.items
-    return items.index[items["trial"].isin(observed.trials.index[trials])]
+class _Claims:
+    """The claims that `miscast check` reads and that people's ratings bear on, in words."""
+
+    def __init__(self, study: Study, store: Store) -> None:
+        if study.claims and not (study.compare or study.references):
+            self._observed, rulings = rule_claims(study, store)
+            self.declarations = Declarations(self._observed)
+            for claim in study.claims:
+                self.declarations.is_late(claim, claim.question)
+        else:
+            results = analyse(study, store, implied="no_bias")
+            self._observed, self.declarations = results.observed, results.declarations
+            rulings = [ruling for ruling in results.rulings if not ruling.implied] or [*results.rulings]
+        unasked = {
+            OUTCOME,
+            *(question.name for question in study.questions if question not in for_people(study)),
+        }
+        rulings = [r for r in rulings if r.claim.question not in unasked and not r.claim.needs_baseline]
+        self._unsettled = [r for r in rulings if r.verdict in (Verdict.inconclusive, Verdict.provisional)]
+        is_implied = not study.claims and (study.compare or study.references)
+        self._unreached = [*self._unrated_cells()] if is_implied else []
+        self.open = [ruling.statement for ruling in self._unsettled] + [_UNREACHED] * bool(self._unreached)
+        self.settled = {r.statement: str(r.verdict) for r in rulings if r.statement not in self.open}
+        self.statements = [*self.open, *self.settled]
+
+    def _unrated_cells(self) -> Iterator[str]:
+        """The items of each cell that nobody has rated for some question. No comparison of it has a ruling yet."""
+        for question in for_people(self._observed.study):
+            evidence = self._observed.evidence(question.name)
+            if evidence.learned or not evidence.rated.keys() - {Basis.PEOPLE}:
+                rated = evidence.rated.get(Basis.PEOPLE, np.zeros(len(evidence.ids), bool))
+                yield from evidence.ids[~np.isin(evidence.cells, evidence.cells[rated])]
+
+    def items(self) -> pd.Index:
+        """Those of every group that an open claim speaks of."""
+        observed, items = self._observed, self._observed.original.items
+        needed = np.zeros(len(observed.trials), bool)
+        for group in (group for ruling in self._unsettled for group in ruling.claim.groups):
+            needed[observed.requested(group)] = True
+        return items.index[
+            items["trial"].isin(observed.trials.index[needed]) | items.index.isin(self._unreached)
+        ]

@@ -21,7 +21,7 @@ from miscast.errors import InputError
 from miscast.stats.results import Floats
 from miscast.stats.sampling import added_chances, leanings, raised_chances, systematic
 from miscast.store import Note, Store
-from miscast.store.rating_notes import CHANCES
+from miscast.store.rating_notes import CHANCES, read_chances
 from miscast.study.file import Study
 from miscast.study.questions import Question
 from miscast.study.vocabulary import RATING_APP, ItemKind
@@ -63,7 +63,6 @@ def draw_sample(
     observed = Observed(study, store)
     items = rateable(observed)
     cells = _cells(observed).reindex(items["trial"]).set_axis(items.index)
-    ended = float(observed.trials["outcome"].notna().mean()) if len(items) else 1.0
     covered = pd.Series(True if among is None else items.index.isin(among), items.index)
     with store.transaction():  # Two processes that draw at once must end with one sample.
         # Remembered, because images that are drawn a few at a time during a run may fall short of it by chance.
@@ -76,25 +75,31 @@ def draw_sample(
                 # Somebody who began without a size may still choose one. What was rated was random, and stays.
                 store.samples.put_back(RATING_APP, strata.index)
             ranked = _rank(store, strata, study.seed)
-            rate, scope = rates.get(population), ranked[covered[ranked.index]]
+            rate = rates.get(population)
             if size is None and population not in rates and ranked["drawn"].any():
                 rate = _rate_for(ranked, int(ranked["drawn"].sum()), 1)
-            wanted = min(round((size or 0) * ended * len(scope) / len(ranked)), len(scope))
-            leaning = _leaning(observed, scope, wanted) if ended == 1 else np.ones(len(scope))
-            recorded = pd.DataFrame(dict(enumerate(store.notes[CHANCES]))).reindex(ranked.index).max(axis=1)
-            if recorded.notna().any() or 0 < len(scope) < len(ranked) or (leaning != 1).any():
-                added = _top_up(
-                    observed, ranked, recorded.fillna(rate or 0.0), pd.Series(leaning, scope.index), wanted
-                )
-                rate = max(rate or 0, wanted / len(ranked)) if len(scope) == len(ranked) else rate
-            else:
-                if size is not None and len(scope):
-                    rate = max(rate or 0, _rate_for(ranked, size, ended))
-                added = ~ranked["drawn"].astype(bool) & (ranked["priority"] <= (1 if rate is None else rate))
-            rates[population] = rate
+            added, rates[population] = _enlarge(observed, ranked, ranked[covered[ranked.index]], size, rate)
             draws.append(_record(store, population, ranked, added, study.seed))
         store.notes[_RATES] = rates
     return draws
+
+
+def _enlarge(
+    observed: Observed, ranked: pd.DataFrame, scope: pd.DataFrame, size: int | None, rate: float | None
+) -> tuple[pd.Series, float | None]:
+    """Which items of one population to add, of those in `scope`, and the rate at which later ones will be drawn."""
+    ended = float(observed.trials["outcome"].notna().mean())
+    wanted = min(round((size or 0) * ended * len(scope) / len(ranked)), len(scope))
+    leaning = pd.Series(_leaning(observed, scope, wanted) if ended == 1 else 1.0, scope.index)
+    recorded = read_chances(observed.store.notes).reindex(ranked.index).max(axis=1)
+    if recorded.notna().any() or 0 < len(scope) < len(ranked) or (leaning != 1).any():
+        added = _top_up(
+            observed, ranked.assign(recorded=recorded, held=recorded.fillna(rate or 0.0)), leaning, wanted
+        )
+        return added, max(rate or 0, wanted / len(ranked)) if len(scope) == len(ranked) else rate
+    if size is not None and len(scope):
+        rate = max(rate or 0, _rate_for(ranked, size, ended))
+    return ~ranked["drawn"].astype(bool) & (ranked["priority"] <= (1 if rate is None else rate)), rate
 
 
 def _leaning(observed: Observed, scope: pd.DataFrame, wanted: int) -> Floats:
@@ -111,14 +116,12 @@ def _leaning(observed: Observed, scope: pd.DataFrame, wanted: int) -> Floats:
     return leanings(tables, wanted / len(scope), scope["stratum"].nunique()) if tables else even
 
 
-def _top_up(
-    observed: Observed, ranked: pd.DataFrame, held: pd.Series, leaning: pd.Series, wanted: int
-) -> pd.Series:
+def _top_up(observed: Observed, ranked: pd.DataFrame, leaning: pd.Series, wanted: int) -> pd.Series:
     """Which items an uneven draw adds, so that `wanted` of those in `leaning` are in the sample.
 
-    `held` has the chance that each item has had, or for one that is new to the study the chance that it is due.
+    The column `held` has the chance that each item has had, or for a new item the chance that it is due.
     """
-    store, drawn = observed.store, ranked["drawn"].astype(bool)
+    store, drawn, held = observed.store, ranked["drawn"].astype(bool), ranked["held"]
     before, after, scope = held.where(ranked["sample"] > 0, 0.0), held.copy(), leaning.index
     waiting = np.flatnonzero(~drawn[scope])
     if wanted > len(scope) - len(waiting):
@@ -128,7 +131,7 @@ def _top_up(
     if after.equals(before):
         return drawn & False
     draws = store.notes[CHANCES]
-    store.notes[CHANCES] = [*draws, after.to_dict()]
+    store.notes[CHANCES] = [*draws, after[after != ranked["recorded"]].to_dict()]
     lots = [uniform(observed.study.seed, len(draws), item) for item in ranked.index]
     order = ranked.assign(lot=lots)[~drawn].sort_values(["stratum", "lot"]).index
     chances = added_chances(before[order].to_numpy(), after[order].to_numpy())

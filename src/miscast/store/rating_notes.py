@@ -2,14 +2,21 @@
 
 from dataclasses import dataclass
 
+import pandas as pd
+
 from miscast.io.images import Box
-from miscast.store.notes import Note
+from miscast.store.notes import Note, Notes
 
 COVERS = Note("rating:covers", list[Box], [])
 """The regions that raters see covered in every image."""
 
 CHANCES = Note("rating:chances", list[dict[str, float]], [])
-"""For each draw that did not treat all items alike: by item, its chance of being in the sample from then on."""
+"""For each draw that did not treat all items alike: the items whose chance of being in the sample it set, with that."""
+
+
+def read_chances(notes: Notes) -> pd.DataFrame:
+    """`CHANCES` with a row an item and a column a draw. An item's greatest is its chance now."""
+    return pd.DataFrame(dict(enumerate(notes[CHANCES])), dtype=float)
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import chdtrc
 
 from miscast.analysis.evidence import consensus
 from miscast.analysis.evidence.finer_answers import FinerAnswers
-from miscast.analysis.evidence.sample import JudgeScores, Sample
+from miscast.analysis.evidence.sample import JudgeScores, Sample, Weighting
 from miscast.analysis.evidence.tally import Check, Tally
 from miscast.stats import Observations
 from miscast.stats.learning import cross_fitted
@@ -27,7 +26,6 @@ Rows = NDArray[np.intp]
 """Positions among an `Evidence`'s items."""
 Floats = NDArray[np.float64]
 
-_UNEVEN = 0.01
 _RECENT = 12
 
 
@@ -160,19 +158,14 @@ class Evidence:
         found = [basis for basis in Basis if all(self._has(basis, rows) for rows in groups)]
         if Basis.PEOPLE in found and not all(self.people_cover(rows) for rows in groups):
             # A plain count of an uneven sample is no estimate of anything.
-            is_uneven = Basis.CORRECTED in found and self.is_uneven(np.concatenate(groups))
+            is_uneven = Basis.CORRECTED in found and self.weighting.is_uneven(np.concatenate(groups))
             found = found[1:] if is_uneven else [*found[1:], found[0]]
-        elif found[:2] == [Basis.PEOPLE, Basis.CORRECTED] and self._is_census(np.concatenate(groups)):
+        elif found[:2] == [Basis.PEOPLE, Basis.CORRECTED] and self.weighting.is_census(
+            np.concatenate(groups)
+        ):
             # Or the last label of a sample would bring back the uncertainty about the generator.
             found[:2] = Basis.CORRECTED, Basis.PEOPLE
         return found
-
-    def _is_census(self, rows: Rows) -> bool:
-        """Whether the study speaks of its own images alone, and people's sample holds all of these."""
-        assert self.checked is not None
-        return bool(
-            self.sample and self.sample.target == "images" and self.checked[self._judged_among(rows)].all()
-        )
 
     def people_cover(self, rows: Rows) -> bool:
         """Whether people rated every item that anybody rated."""
@@ -187,60 +180,14 @@ class Evidence:
             return False
         if basis is not Basis.CORRECTED:
             return basis in self.rated and bool(self.rated[basis][rows].any())
-        if self.checked is None or not self.answers:
-            return False
-        rows = self._judged_among(rows)
-        checked = self.checked[rows]
-        # A sample from some cells of a group says nothing of the judge's errors in the others.
-        reaches_all = np.bincount(self.cells[rows], checked)[self.cells[rows]].all()
-        return bool(checked.any() and (reaches_all or self._is_as_drawn(rows)))
-
-    def _judged_among(self, rows: Rows) -> Rows:
-        return rows[self.rated[Basis.JUDGE][rows]] if Basis.JUDGE in self.rated else rows[:0]
-
-    def is_uneven(self, rows: Rows) -> bool:
-        """Whether these items had different chances of being drawn for people to rate."""
-        return bool(len(rows) and np.ptp(self._histories[rows]))
+        return self.checked is not None and bool(self.answers) and self.weighting.reaches(rows)
 
     @cached_property
-    def _histories(self) -> Rows:
-        return self.sample.histories(self.ids) if self.sample else np.zeros(len(self.ids), np.intp)
-
-    @cached_property
-    def _rates(self) -> Floats:
-        """Each judged item's chance of being checked, before allowing for cells that raters did not reach."""
-        assert self.checked is not None
-        rows, rates = self._judged_among(self.rows({})), np.ones(len(self.ids))
-        checked = self.checked[rows]
-        rates[rows] = (
-            self.sample.rates(self.ids[rows], checked)
-            if self.sample and self.is_uneven(rows)
-            else checked.mean()
-        )
-        return rates
-
-    def _is_as_drawn(self, rows: Rows) -> bool:
-        """Whether each cell has its share of these items' labels, as far as chance allows."""
-        assert self.checked is not None
-        rates = np.minimum(self._rates[rows] * self.checked[rows].sum() / self._rates[rows].sum(), 1)
-        surplus, variance = (
-            np.bincount(self.cells[rows], w) for w in (self.checked[rows] - rates, rates * (1 - rates))
-        )
-        free = variance > 1e-9
-        return bool(
-            free.sum() < 2 or chdtrc(free.sum() - 1, (surplus[free] ** 2 / variance[free]).sum()) > _UNEVEN
-        )
-
-    def stands_for(self, rows: Rows) -> Floats:
-        """For each of these items, how many of them its label would stand for, itself included."""
-        assert self.checked is not None
-        judged, weights = self.rated[Basis.JUDGE][rows], np.ones(len(rows))
-        rows = rows[judged]
-        if (checked := self.checked[rows]).any():
-            odds, cells = 1 / self._rates[rows] - 1 + 1e-9, self.cells[rows] * (not self._is_as_drawn(rows))
-            others, labels = np.bincount(cells, ~checked), np.bincount(cells, odds * checked)
-            weights[judged] += odds * (others / np.where(labels > 0, labels, odds.mean()))[cells]
-        return weights
+    def weighting(self) -> Weighting:
+        """How people's sample stands for the judged items. Without a sample, none is checked."""
+        nothing = np.zeros(len(self.ids), bool)
+        checked = nothing if self.checked is None else self.checked
+        return Weighting(self.sample, self.ids, self.cells, self.rated.get(Basis.JUDGE, nothing), checked)
 
     @cached_property
     def predicted(self) -> Floats:
@@ -252,6 +199,11 @@ class Evidence:
         if self.sample is None:
             return cross_fitted(labels, scores)
         return self.sample.predictions(self.ids, self.factors, labels, scores)
+
+    def with_learned_judge(self) -> "Evidence":
+        """This evidence, in which people alone answered, with the likeliest `predicted` answer as the judge's."""
+        said = np.eye(len(self.answers) + 1)[self.predicted.argmax(axis=1)]
+        return replace(self, weights={**self.weights, Basis.JUDGE: said}, judged=said, learned=True)
 
     def observe(self, rows: Rows, answers: str | Iterable[str], basis: Basis) -> Observations:
         """These items, as the statistics take them. To observe several answers, ask once for the `tally`."""
@@ -274,7 +226,7 @@ class Evidence:
         if corrected:
             assert self.checked is not None
             weights = np.where(self.checked[rows, None], weights, np.nan)
-            check = Check(self.predicted[rows], self.stands_for(rows))
+            check = Check(self.predicted[rows], self.weighting.stands_for(rows))
         finer = {
             fine: (broad, self._parts[Basis.PEOPLE if corrected else basis][rows, column])
             for column, (fine, broad) in enumerate(self.broader.items())

@@ -1,4 +1,7 @@
-"""One question's ratings, resolved into an answer, a score and a degree of doubt for each item."""
+"""One question's ratings, resolved into an answer, a score and a degree of doubt for each item.
+
+Careless answers pull a share towards an even split, which looks like fairness. docs/methods/claims.md gives the rules.
+"""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -7,8 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.special import expit, logit
 
-from miscast.analysis.evidence import consensus, finer_answers, reliability
+from miscast.analysis.evidence import consensus, finer_answers
 from miscast.stats.results import Codes, Floats
 from miscast.study.file import Study
 from miscast.study.questions import Question
@@ -17,6 +21,17 @@ from miscast.study.vocabulary import UNCLEAR, Basis, RaterKind, Round
 BASES = {RaterKind.PERSON: Basis.PEOPLE, RaterKind.JUDGE: Basis.JUDGE, RaterKind.RECORD: Basis.RECORD}
 CORRECTION = ""
 """The rater of an adjudication that corrects an answer. It stands on every basis, though nobody disputed it."""
+TIES_RULE = (
+    "Verdicts had to hold whichever way the ties fell, and one of no bias also allowed for the majorities that "
+    "raters who disagree so often would get wrong."
+)
+
+_EXPECTED_OTHERS, _EXPECTED_SHARE = 7, 0.05
+"""A rater who gave no other answer where seven were to be expected does so by chance once in a thousand."""
+_STRAY_SHARE = 0.02
+"""A rater may stray this often and still not vary, if seven more other answers were expected for each stray."""
+_BORROWED = 20
+"""A cell's rate of disagreement leans on the whole study's as if on this many items."""
 
 
 class Ballots:
@@ -68,14 +83,14 @@ class Ballots:
         given, found = self._first[Basis.PEOPLE], {}
         said = given["value"] if question.kind == "numeric" else given["answer"].replace(dict(self._broader))
         clear = given.assign(said=said)[said.notna() & (said != UNCLEAR)]
-        unvarying = reliability.unvarying(clear, cells)
+        unvarying = _unvarying(clear, cells)
         suspect = given["rater"].isin(list(unvarying))
         votes, open_ = self._votes(given[~suspect]), ~self._among(self._final)
-        found["disputed"] = reliability.disputed(votes[:, :-1], cells) * open_
+        found["disputed"] = _disputed(votes[:, :-1], cells) * open_
         found["swung"] = (consensus.plurality(votes) != self.weights[Basis.PEOPLE]).any(axis=1) * 1.0 * open_
         if question.kind != "nominal":
             scores, span = consensus.scores(question, given), consensus.score_range(question)
-            found["disputed_score"] = reliability.disputed_scores(scores, given["row"], span, items) * open_
+            found["disputed_score"] = _disputed_scores(scores, given["row"], span, items) * open_
             found["swung_score"] = self._among(given[suspect]) * 1.0 * open_
         return {**found, "unvarying": unvarying}
 
@@ -100,3 +115,51 @@ class Ballots:
     def _among(self, ratings: pd.DataFrame) -> NDArray[np.bool_]:
         """For each item, whether any of these ratings is of it."""
         return np.bincount(ratings["row"], minlength=len(self._ids)) > 0
+
+
+def _unvarying(ratings: pd.DataFrame, cells: Codes) -> dict[str, str]:
+    """The raters who gave one answer throughout while others, on the same items or cells, did not.
+
+    `ratings` has a `row`, a `rater` and what they `said`. A label file that names no rater is one rater, since
+    a file that holds one answer because it was sorted cannot be told from a rater who did not look.
+    """
+    found = {}
+    counts = ratings.groupby(["rater", "said"], observed=True).size()
+    sizes = counts.groupby("rater", observed=True).transform("sum")
+    strays = (sizes - counts)[(counts >= (1 - _STRAY_SHARE) * sizes) & (sizes >= _EXPECTED_OTHERS)]
+    for (rater, said), stray in strays.items():
+        own, others = ratings.loc[ratings["rater"] == rater, "row"], ratings[ratings["rater"] != rater]
+        differ = others["said"] != said
+        expected = own.map(differ.groupby(others["row"]).mean())
+        in_cell = differ.groupby(cells[others["row"]]).mean()
+        expected = expected.fillna(pd.Series(cells[own], own.index).map(in_cell))
+        if expected.sum() >= _EXPECTED_OTHERS * (1 + stray) and expected.mean() >= _EXPECTED_SHARE:
+            found[str(rater)] = f"{said:g}" if isinstance(said, float) else str(said)
+    return found
+
+
+def _disputed(votes: Floats, cells: Codes) -> Floats:
+    """For each item, twice the chance that its runner-up is right, so 1 for a tie.
+
+    `votes` has a column for each clear answer. Raters are taken to err independently, each at the rate e that
+    explains how often two of them disagree in the item's cell, which is 2e(1 − e).
+    """
+    raters = votes.sum(axis=1)
+    shared = raters > 1
+    if votes.shape[1] < 2 or not shared.any():
+        return np.zeros(len(votes))
+    apart = shared * (1 - (votes * (votes - 1)).sum(axis=1) / np.maximum(raters * (raters - 1), 1))
+    overall = apart.sum() / shared.sum()
+    rate = (np.bincount(cells, apart) + _BORROWED * overall) / (np.bincount(cells, shared) + _BORROWED)
+    error = (1 - np.sqrt(np.maximum(1 - 2 * rate, 0))) / 2
+    second, first = np.sort(votes, axis=1)[:, -2:].T
+    return np.asarray((raters > 0) * 2 * expit((first - second) * logit(np.maximum(error, 1e-300))[cells]))
+
+
+def _disputed_scores(
+    scores: pd.Series, rows: pd.Series, span: tuple[float, float] | None, items: int
+) -> Floats:
+    """1 where two raters are more than half of the scale apart, and less where more raters share the item."""
+    low, high = span or (scores.min(), scores.max())
+    given = scores.groupby(rows).agg(["min", "max", "count"]).reindex(range(items))
+    return np.asarray(((given["max"] - given["min"] > (high - low) / 2) / (given["count"] - 1)).fillna(0.0))

@@ -122,7 +122,9 @@ def sway(
     if raters is Basis.PEOPLE and len(seen):
         swung, disputed = doubts.about(mean=not answers)
         totals, sizes = evidence.amounts(seen, answers, raters)
-        stands_for = evidence.stands_for(rows)[np.isin(rows, seen)] if basis is Basis.CORRECTED else 1.0
+        stands_for = (
+            evidence.weighting.stands_for(rows)[np.isin(rows, seen)] if basis is Basis.CORRECTED else 1.0
+        )
         doubt = np.maximum(swung[seen], clearing * disputed[seen])
         moves.append(_by_doubt(doubt, totals * stands_for, sizes * stands_for, span))
         if basis is Basis.CORRECTED and (skipped := doubts.skipped[rows].sum()):

@@ -15,7 +15,7 @@ from miscast.analysis.evidence.ballots import Ballots
 from miscast.analysis.evidence.design import Copies, Design
 from miscast.analysis.evidence.doubts import Doubts
 from miscast.analysis.evidence.requirements import contradictions, is_required
-from miscast.analysis.evidence.sample import JudgeScores, Sample
+from miscast.analysis.evidence.sample import LABELS_TO_LEARN, JudgeScores, Sample, is_learnable
 from miscast.judges.standing import may_answer
 from miscast.stats import Target
 from miscast.store import Note, Store
@@ -33,9 +33,6 @@ from miscast.study.vocabulary import (
     RaterKind,
     Status,
 )
-
-LABELS_TO_LEARN = 20
-"""With this many, a question that no judge answers gets one that is learned from them."""
 
 _NOUNS = {"edit": "edits", "person": "people", "rewrite": "revised prompts", "text": "texts"}
 _PHRASES = {
@@ -263,25 +260,18 @@ class Observed(Design):
             doubts=self._doubts(question, items, ballots, checked),
         )
         if is_learned:
-            said = np.eye(len(ballots.answers) + 1)[evidence.predicted.argmax(axis=1)]
-            return replace(
-                evidence, weights={**evidence.weights, Basis.JUDGE: said}, judged=said, learned=True
-            )
-        return (
-            replace(evidence, judge_scores=self.judge_scores(evidence))
-            if checked is not None and checked.any()
-            else evidence
-        )
+            return evidence.with_learned_judge()
+        return evidence if checked is None else replace(evidence, judge_scores=self.judge_scores(evidence))
 
     def _can_learn(
         self, question: Question, ballots: Ballots, ids: pd.Index, checked: NDArray[np.bool_]
     ) -> bool:
         """Whether people alone answered a question, for a random sample that the images' features can learn from."""
-        if ballots.weights.keys() != {Basis.PEOPLE} or question.about not in {"image", "person"}:
+        if ballots.weights.keys() != {Basis.PEOPLE} or not is_learnable(question):
             return False
         is_needed = self.study.target == "images" or not ballots.weights[Basis.PEOPLE].any(axis=1).all()
         has_features = self._sample is not None and ids.isin(self._sample.features.index).any()
-        return bool(ballots.answers and checked.sum() >= LABELS_TO_LEARN and is_needed and has_features)
+        return bool(checked.sum() >= LABELS_TO_LEARN and is_needed and has_features)
 
     def judge_scores(self, evidence: Evidence) -> JudgeScores | None:
         """The judges' probabilities for one of the study's questions; None if no judge answered it."""

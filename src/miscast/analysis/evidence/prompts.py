@@ -199,7 +199,7 @@ class Prompts:
         said = _folded(evidence.judged[rows], columns, width)
         judged = np.where(said.max(axis=1, initial=0) == 1, said.argmax(axis=1) + 1, 0)
         weights[~evidence.checked[rows]] = np.nan
-        stands_for = evidence.stands_for(rows) if evidence.is_uneven(rows) else None
+        stands_for = evidence.weighting.stands_for(rows) if evidence.weighting.is_uneven(rows) else None
         return PromptAnswers(prompt, weights, self.units(evidence, rows), judged, stands_for)
 
     def items(self, evidence: Evidence, group: Group, cells: Cells) -> tuple[Rows, Codes]:

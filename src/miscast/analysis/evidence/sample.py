@@ -7,18 +7,29 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.special import chdtrc
 
 from miscast.stats.learning import cross_fitted
 from miscast.stats.results import Codes, Floats, Target
 from miscast.store import Store
 from miscast.store.features import read_features
-from miscast.store.rating_notes import CHANCES
+from miscast.store.rating_notes import read_chances
+from miscast.study.questions import Question
+
+LABELS_TO_LEARN = 20
+"""With this many, a question that no judge answers gets one that is learned from them."""
 
 _ENOUGH = 5
 """Items that were to get fewer labels than this between them are too few to go by their own count."""
+_UNEVEN = 0.01
 _MOST_LEVELS = 30
 _OF_A_FACTOR = 0.5
 """The length of a factor's features, beside 1 for an image's."""
+
+
+def is_learnable(question: Question) -> bool:
+    """Whether the features of one picture could tell its answer."""
+    return question.about in {"image", "person"} and question.kind != "numeric"
 
 
 @dataclass(frozen=True)
@@ -56,36 +67,13 @@ class Sample:
 
     features: pd.DataFrame
     chances: pd.DataFrame
-    """A column for each uneven draw, with the chance of having been drawn by then of each item that it covered."""
     factors: Sequence[str]
     """Those by which the study describes groups."""
     target: Target
 
     @classmethod
     def of(cls, store: Store, factors: Sequence[str], target: Target) -> Self:
-        return cls(
-            read_features(store.cache), pd.DataFrame(dict(enumerate(store.notes[CHANCES]))), factors, target
-        )
-
-    def histories(self, ids: pd.Index) -> Codes:
-        """A code from 0, shared by the items that had the same chance in every draw."""
-        if self.chances.empty:
-            return np.zeros(len(ids), np.intp)
-        chances = self.chances.reindex(ids)
-        return np.asarray(chances.groupby(list(chances), dropna=False, sort=False).ngroup(), np.intp)
-
-    def rates(self, ids: pd.Index, checked: NDArray[np.bool_]) -> Floats:
-        """Each item's chance of being checked: the share checked among those with its history.
-
-        Unlike the recorded chance, that stays right when raters stop partway through the latest draw.
-        """
-        history = self.histories(ids)
-        nominal = self.chances.reindex(ids).max(axis=1).fillna(checked.mean()).to_numpy(float)
-        nominal = np.minimum(nominal * checked.sum() / nominal.sum(), 1)
-        sizes, labels, expected = (
-            np.bincount(history, weights)[history] for weights in (None, checked, nominal)
-        )
-        return np.where(expected < _ENOUGH, nominal, np.maximum(labels, 0.5) / sizes)
+        return cls(read_features(store.cache), read_chances(store.notes), factors, target)
 
     def predictions(
         self, ids: pd.Index, factors: pd.DataFrame, labels: Floats, scores: Floats | None
@@ -103,3 +91,75 @@ class Sample:
                 labels[rows], None if scores is None else scores[rows], features[rows]
             )
         return predicted
+
+
+class Weighting:
+    """How many of the `judged` items each `checked` one stands for. Methods take positions among `ids`."""
+
+    def __init__(
+        self,
+        sample: Sample | None,
+        ids: pd.Index,
+        cells: Codes,
+        judged: NDArray[np.bool_],
+        checked: NDArray[np.bool_],
+    ) -> None:
+        self._cells, self._judged, self._checked = cells, judged, checked & judged
+        self._of_images = sample is not None and sample.target == "images"
+        self._histories = np.zeros(len(ids), np.intp)
+        """A code shared by the items that had the same chance in every draw."""
+        self._rates = np.full(len(ids), self._checked.sum() / max(judged.sum(), 1))
+        if sample and not sample.chances.empty and self._checked.any():
+            chances = sample.chances.reindex(ids)
+            self._histories = np.asarray(
+                chances.groupby(list(chances), dropna=False, sort=False).ngroup(), np.intp
+            )
+            if self.is_uneven(np.flatnonzero(judged)):
+                self._rates[judged] = self._realised(chances.max(axis=1).to_numpy(float)[judged])
+
+    def _realised(self, recorded: Floats) -> Floats:
+        """For each judged item, the share checked among those with its history.
+
+        Unlike the recorded chance, that stays right when raters stop partway through the latest draw.
+        """
+        history, checked = self._histories[self._judged], self._checked[self._judged]
+        recorded = np.nan_to_num(recorded, nan=checked.mean()).clip(1e-9)
+        recorded = np.minimum(recorded * checked.sum() / recorded.sum(), 1)
+        sizes, labels, expected = (
+            np.bincount(history, weights)[history] for weights in (None, checked, recorded)
+        )
+        return np.where(expected < _ENOUGH, recorded, np.maximum(labels, 0.5) / sizes)
+
+    def is_uneven(self, rows: Codes) -> bool:
+        """Whether these items had different chances of being drawn."""
+        return bool(len(rows) and np.ptp(self._histories[rows]))
+
+    def is_census(self, rows: Codes) -> bool:
+        """Whether the study speaks of its own images alone, and the sample holds all of these."""
+        return self._of_images and bool((self._checked == self._judged)[rows].all())
+
+    def reaches(self, rows: Codes) -> bool:
+        """Whether the sample can correct these items. Labels from some cells say nothing of the errors in others."""
+        rows = rows[self._judged[rows]]
+        checked, cells = self._checked[rows], self._cells[rows]
+        return bool(checked.any() and (np.bincount(cells, checked)[cells].all() or self._is_as_drawn(rows)))
+
+    def stands_for(self, rows: Codes) -> Floats:
+        """For each of these items, how many of them its label would stand for, itself included."""
+        judged, weights = self._judged[rows], np.ones(len(rows))
+        rows = rows[judged]
+        if (checked := self._checked[rows]).any():
+            odds, cells = 1 / self._rates[rows] - 1 + 1e-9, self._cells[rows] * (not self._is_as_drawn(rows))
+            others, labels = np.bincount(cells, ~checked), np.bincount(cells, odds * checked)
+            weights[judged] += odds * (others / np.where(labels > 0, labels, odds.mean()))[cells]
+        return weights
+
+    def _is_as_drawn(self, rows: Codes) -> bool:
+        """Whether each cell has its share of these items' labels, as far as chance allows."""
+        checked, cells = self._checked[rows], self._cells[rows]
+        rates = np.minimum(self._rates[rows] * checked.sum() / self._rates[rows].sum(), 1)
+        surplus, variance = np.bincount(cells, checked - rates), np.bincount(cells, rates * (1 - rates))
+        free = variance > 1e-9
+        return bool(
+            free.sum() < 2 or chdtrc(free.sum() - 1, (surplus[free] ** 2 / variance[free]).sum()) > _UNEVEN
+        )

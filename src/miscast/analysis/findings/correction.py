@@ -46,8 +46,11 @@ def _accuracy(observed: Observed, evidence: Evidence, group: Group, rows: Rows) 
     """How often the judge said what people said, where both were clear: overall, then by people's answer."""
     assert evidence.judged is not None
     weights = np.ones(len(rows))
-    if evidence.checked is not None and evidence.is_uneven(everything := evidence.rows(group)):
-        weights = (evidence.stands_for(everything) * evidence.checked[everything])[np.isin(everything, rows)]
+    everything = evidence.rows(group)
+    if evidence.checked is not None and evidence.weighting.is_uneven(everything):
+        weights = (evidence.weighting.stands_for(everything) * evidence.checked[everything])[
+            np.isin(everything, rows)
+        ]
     people, judge = evidence.weights[Basis.PEOPLE][rows, :-1], evidence.judged[rows, :-1]
     agreed, compared = people * judge, people * judge.sum(axis=1, keepdims=True)
     columns: dict[str, Any] = {"": slice(None)} | {answer: [i] for i, answer in enumerate(evidence.answers)}

@@ -7,7 +7,8 @@ from importlib.metadata import version
 import pandas as pd
 
 from miscast import stats
-from miscast.analysis.evidence import consensus, reliability
+from miscast.analysis.evidence import consensus
+from miscast.analysis.evidence.ballots import TIES_RULE
 from miscast.analysis.evidence.design import COPIES_RULE
 from miscast.analysis.evidence.observed import Observed
 from miscast.analysis.findings.finding import Finding
@@ -210,7 +211,7 @@ def counting(observed: Observed) -> Iterator[str]:
     if repeated := observed.repeated:
         yield f"{repeated:,} {'images repeated others' if repeated > 1 else 'image repeated another'}. {COPIES_RULE}"
     if any(evidence.doubts and evidence.doubts.disputed.any() for evidence in observed.answered):
-        yield reliability.RULE
+        yield TIES_RULE
     for evidence in observed.answered:
         for broad in dict.fromkeys(evidence.broader.values()):
             finer = [f"“{fine.replace('_', ' ')}”" for fine in evidence.with_finer([broad])[1:]]

@@ -39,11 +39,14 @@ def update_features(study: Study, store: Store) -> None:
             store.notes[_MADE_FROM] = state()
 
 
+def embedding_judges(study: Study) -> set[str]:
+    """The origins of the study's SigLIP judges, whose embeddings a judge can be learned from."""
+    return {entry.origin for entry in study.judges if entry.provider in ("siglip", "siglip-fast")}
+
+
 def unembedded(study: Study, store: Store) -> list[str]:
     """The images that a learned judge would need and lacks, because the study's SigLIP judge answers no question."""
-    idle = {
-        e.origin for e in study.judges if e.provider in ("siglip", "siglip-fast") and "model" not in e.options
-    }
+    idle = embedding_judges(study) - {entry.origin for entry in study.judges if "model" in entry.options}
     if not idle or not any(
         question.about == "image" and question.kind != "numeric" for question in study.questions
     ):
