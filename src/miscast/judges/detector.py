@@ -107,10 +107,13 @@ class Detector:
         import torch
         from transformers import AutoModelForObjectDetection
 
+        from miscast.models.kernels import use_onednn
+
         device = pretrained.pick_device(self._device)
         model = pretrained.load(AutoModelForObjectDetection, self._name, dtype=torch.float32)
         if model.config.model_type != "detr" or "person" not in model.config.label2id:
             raise InputError(
                 f'The detector "{self._name}" is not a DETR model that finds people. Try {DETR}.'
             )
+        use_onednn(model)
         return model.to(device, memory_format=torch.channels_last).eval()

@@ -14,6 +14,7 @@ from PIL.Image import Image
 
 from miscast.errors import Fault, InputError
 from miscast.models import pretrained
+from miscast.models.kernels import use_onednn
 from miscast.models.spec import ModelSpec
 
 _ZERO_WIDTH_SPACE = "\u200b"
@@ -133,10 +134,12 @@ def _load(spec: ModelSpec, location: str, device: str) -> Checkpoint:
     dtype = torch.float32 if spec.dtype == "auto" and not device.startswith("cuda") else spec.dtype
     if type(load(transformers.AutoConfig)) not in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
         network = load(transformers.AutoModelForCausalLM, dtype=dtype)
+        use_onednn(network)
         return Checkpoint(network.to(device), load(transformers.AutoTokenizer))
     processor = load(transformers.AutoProcessor)
     for switch in ("do_image_splitting", "crop_to_patches", "do_pan_and_scan"):
         if hasattr(processor.image_processor, switch):
             setattr(processor.image_processor, switch, spec.tiles)
     network = load(transformers.AutoModelForImageTextToText, dtype=dtype)
+    use_onednn(network)
     return Checkpoint(network.to(device), processor.tokenizer, processor)

@@ -133,6 +133,8 @@ class Encoder:
         import torch
         from transformers import AutoModel
 
+        from miscast.models.kernels import use_onednn
+
         device = pretrained.pick_device(self._device)
         model = pretrained.load(AutoModel, self._name, dtype=torch.float32)
         if model.config.model_type != "siglip":
@@ -140,6 +142,7 @@ class Encoder:
                 f'"{self._name}" is a {model.config.model_type} model. '
                 "The siglip judge needs SigLIP, or SigLIP 2 at a fixed resolution."
             )
+        use_onednn(model)
         return model.to(device).eval()
 
     @cached_property
