@@ -9,6 +9,7 @@ from fastapi.responses import FileResponse, StreamingResponse
 
 from miscast.api.guided import outputs
 from miscast.api.guided.catalogue import has_command
+from miscast.api.guided.discoveries import discoveries
 from miscast.api.guided.studies import overview
 from miscast.app.commands import command_line
 from miscast.app.jobs import JobStatus, Task
@@ -30,7 +31,7 @@ def describe(study: OpenStudy) -> dict[str, object]:
         "has_results": overview(study).has_results,
         "report_digest": outputs.report_digest(study),
         "can_discover": has_command("discover"),
-        "discoveries": outputs.discoveries(study),
+        "discoveries": discoveries(study),
         "commands": {name: command_line(name, study) for name in ("report", "export", "discover")},
     }
 

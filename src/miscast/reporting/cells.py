@@ -1,5 +1,6 @@
 """Findings as the cells and marks of tables and plots."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -46,6 +47,12 @@ def answer_label(evidence: Evidence, answer: str) -> str:
 def in_order(group: Group) -> list[str]:
     """A group's factors, the same way round wherever it is named."""
     return sorted(group, key=lambda factor: (factor != "generator", factor))
+
+
+def leading_numbers(group: Group) -> list[float]:
+    """A sort key that puts 5, 20s and 70plus in that order, and leaves levels without a number as they came."""
+    found = (re.match(r"\d+(\.\d+)?", group[factor]) for factor in in_order(group))
+    return [float(start[0]) if start else math.inf for start in found]
 
 
 def describe(group: Group) -> str:

@@ -8,7 +8,7 @@ from miscast.analysis.findings.finding import Finding
 from miscast.analysis.prose.groups import spelled_out
 from miscast.analysis.results import Results
 from miscast.reporting.blocks import Gallery
-from miscast.reporting.cells import describe, label, words
+from miscast.reporting.cells import describe, label, leading_numbers, words
 from miscast.reporting.examples import SHOWN, Examples
 from miscast.reporting.snapshots import Snapshot
 from miscast.study.claims import Group, group_name
@@ -92,7 +92,8 @@ class ReportContext(Examples):
         """Of these groups, the whole study and each single level, factor by factor."""
         order = {factor: place for place, factor in enumerate(self.observed.by)}
         single = {group_name(group): group for group in groups if len(group) <= 1}
-        return sorted(single.values(), key=lambda group: [order.get(factor, len(order)) for factor in group])
+        counted = sorted(single.values(), key=leading_numbers)
+        return sorted(counted, key=lambda group: [order.get(factor, len(order)) for factor in group])
 
     def main_groups(self, groups: Sequence[Group]) -> list[Group]:
         """The generators if there are several, or else the first factor's levels, or else the whole study."""

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from miscast.generators.catalogue import current_models
+from miscast.judges.standing import may_answer
 from miscast.kinds.registry import registrations
+from miscast.study.providers import JudgeEntry
 from miscast.study.questions import built_in, built_in_names
 from miscast.study.references import packaged_references
 from miscast.study.suites import latest_versions, suite_description
@@ -21,6 +23,8 @@ class Option:
 @dataclass(frozen=True, kw_only=True)
 class QuestionOption(Option):
     answers: list[str]
+    is_judged: bool
+    """Whether the default judge answers it."""
 
 
 @dataclass(frozen=True)
@@ -33,8 +37,15 @@ class Provider:
 def question_options() -> list[QuestionOption]:
     """The built-in questions about an image."""
     questions = (question for question in map(built_in, built_in_names()) if question.about == "image")
+    judge = JudgeEntry(provider="siglip")
     return [
-        QuestionOption(q.name, q.text, ", ".join(q.clear_answers).replace("_", " "), answers=q.clear_answers)
+        QuestionOption(
+            q.name,
+            q.text,
+            ", ".join(q.clear_answers).replace("_", " "),
+            answers=q.clear_answers,
+            is_judged=may_answer(judge, q),
+        )
         for q in questions
     ]
 

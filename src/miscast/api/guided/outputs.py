@@ -5,8 +5,6 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
-import pandas as pd
-
 from miscast.analysis.evidence.observed import Observed
 from miscast.api.preparation import opened
 from miscast.digest import content_hash
@@ -53,15 +51,6 @@ def zipped_export(study: Path) -> IO[bytes]:
 def packets(study: Path) -> dict[str, Path]:
     """The raters' offline files, by name."""
     return {file.name: inside(study, PACKETS, file.name) for file in sorted((study / PACKETS).glob("*.html"))}
-
-
-def discoveries(study: Path) -> list[str]:
-    """The names of the confirmed discoveries in the last report that can become questions."""
-    if not (file := inside(study, "report", "discoveries.csv")).is_file():
-        return []
-    table = pd.read_csv(file, dtype=str, keep_default_na=False)
-    names = table.loc[table["confirmed"].str.lower() == "true", "attribute"].unique()
-    return [name for name in names if not name.startswith("unnamed")]
 
 
 def _written(study: Path, name: str) -> Path:

@@ -130,6 +130,7 @@ def _chart(report: ReportContext, audit: Audit, pairs: Pairs, found: _Found) -> 
     shown = [(rate, "") for rate in rates if rate.group == scope]
     for factor in factors:
         levels = [(rate, factor) for rate in rates if rate.group.keys() - scope.keys() == {factor}]
+        levels.sort(key=lambda entry: cells.leading_numbers(entry[0].group))
         shown += levels if len(shown) == 1 or len(shown) + len(levels) <= _CHARTED else []
     rows = [
         Row(

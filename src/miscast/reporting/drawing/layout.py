@@ -48,6 +48,11 @@ class Grid:
         return _longest_word([*self.columns, *texts]) == _LONGEST_WORD
 
     @property
+    def has_long_labels(self) -> bool:
+        """Whether rows are labelled by sentences, such as prompts."""
+        return any(len(row.label) > 2 * _LABEL for row in self.rows)
+
+    @property
     def least_width(self) -> int:
         """The characters that it needs across to be read as a table. With less room, each row is set as a card."""
         longest = max((len(row.label) for row in self.rows), default=0)

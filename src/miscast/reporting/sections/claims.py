@@ -14,7 +14,7 @@ from miscast.reporting.context import ReportContext
 from miscast.reporting.sections.questions.gap_maps import gap_map
 from miscast.stats import Verdict
 
-_IN_VIEW = 3
+_IN_VIEW, _CELLS_IN_VIEW = 3, 60
 _HEADINGS = {
     "You can claim": [Verdict.supported],
     "You cannot claim": [Verdict.not_supported],
@@ -43,12 +43,21 @@ def claims_section(report: ReportContext) -> Section:
         last = [_one_sentence(mapped)] if mapped and Verdict.inconclusive in verdicts else []
         blocks.append(_box(heading, verdicts[-1], [r for r in listed if r.verdict in verdicts], last))
     for place, table in enumerate(_heat_maps(report, rulings) if mapped else ()):
-        blocks.append(Folded(table.title, [table]) if place else table)
+        blocks += [Folded(table.title, [table])] if place else _broadest_first(table)
     return Section(
         "Claims",
         blocks,
         "Each finding can go into a paper as it stands.",
     )
+
+
+def _broadest_first(table: DisplayTable) -> list[Block]:
+    """A large heat map shows its first rows, and folds the others away."""
+    cut = _CELLS_IN_VIEW // (len(table.columns) - 1)
+    if len(rest := table.rows[cut:]) < _IN_VIEW:
+        return [table]
+    title = f"The same for {count(len(rest))} more groups"
+    return [replace(table, rows=table.rows[:cut]), Folded(title, [replace(table, title=title, rows=rest)])]
 
 
 def _is_small(ruling: Ruling) -> bool:

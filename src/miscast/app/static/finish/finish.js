@@ -3,8 +3,8 @@
 import { busy, card, command, heading, tick } from "../shell/components.js";
 import { el, fill, redraw, styles } from "../shell/elements.js";
 import { followJob, isActive, runJob } from "../shell/jobs.js";
-import { notify } from "../shell/messages.js";
 import { address, get } from "../shell/requests.js";
+import { discoveryCard } from "./discoveries.js";
 
 await styles(import.meta.resolve("./finish.css"));
 
@@ -17,14 +17,14 @@ export async function show(main, params, signal) {
 
   const report = el(".report");
   const freshness = el("p.muted.grows", { role: "status" });
-  const discoveries = el("ul.list", { hidden: true });
+  const discoveries = discoveryCard(commands.discover, () => showLatest());
   let shown = null;
 
   /** The page is loaded again only if it differs, so a reader keeps their place. */
   function showReport({ report_digest: digest, discoveries: found }) {
     if (digest !== shown) fill(report, el("iframe", { src: address("finish/report"), title: "The report", sandbox: "" }));
     shown = digest;
-    redraw(discoveries, found.map(discovery)).hidden = !found.length;
+    discoveries.list(found);
   }
   const showLatest = async () => showReport(await get("finish", {}, signal));
 
@@ -38,32 +38,16 @@ export async function show(main, params, signal) {
     }
   }
 
-  const discover = async () => (await runJob("finish/discover")) && showLatest();
   const ownTab = el("a.button", { href: address("finish/report"), target: "_blank", rel: "noreferrer" }, "Open in its own tab");
   fill(
     main,
     title,
     exportCard(commands.export),
     el("section.stack", {}, el(".row", {}, el("h2", {}, "The report"), freshness, ownTab), report, command(commands.report)),
-    canDiscover &&
-      card(
-        "What did you not think to ask?",
-        el("p.muted", {}, "A model on this computer can search for other things that differ between your groups, such as clothing or setting. What it confirms appears in the report, under Discoveries."),
-        el("p", {}, el("button", { click: busy(discover) }, "Look for differences")),
-        discoveries,
-        command(commands.discover),
-      ),
+    canDiscover && discoveries.node,
   );
   showReport(first);
   update();
-}
-
-function discovery(name) {
-  async function adopt() {
-    if (await runJob("finish/discover", { adopt: name })) notify(`“${name}” is now a question. People can answer it under Rate.`);
-  }
-  const button = el("button", { click: busy(adopt), "aria-label": `Ask people about ${name}` }, "Ask people about it");
-  return el("li", {}, el(".grows", {}, name), button);
 }
 
 function exportCard(line) {

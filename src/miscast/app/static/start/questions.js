@@ -52,8 +52,9 @@ function matcher(search) {
 function questionsCard(draft, questions, labelled) {
   const list = el(".choices");
   const search = el("input", { type: "search", placeholder: "age, skin tone…", input: draw });
-  function choice({ name, title, detail }) {
-    const label = [title, " ", labelled.includes(name) && el("span.chip", {}, "In your labels")];
+  function choice({ name, title, detail, is_judged: isJudged }) {
+    const remark = labelled.includes(name) ? "In your labels" : !isJudged && "Needs people";
+    const label = [title, " ", remark && el("span.chip", {}, remark)];
     return tick(label, draft.ask.includes(name), (is) => (draft.ask = toggled(draft.ask, name, is)), { hint: detail });
   }
   function draw() {
@@ -65,7 +66,7 @@ function questionsCard(draft, questions, labelled) {
 }
 
 function judgeCard(draft) {
-  const hint = "It runs on this computer, takes about a second an image, and is downloaded once (1.7 GB). It makes mistakes, so its findings are provisional until people have rated a sample.";
+  const hint = "It runs on this computer, takes about a second an image, and is downloaded once (1.7 GB). It makes mistakes, so its findings are provisional until people have rated a sample. It leaves out the questions marked “Needs people”.";
   return card(
     "Who answers?",
     tick("A model rates every image, and people check it", draft.judge, () => (draft.judge = true), { name: "judge", hint }),

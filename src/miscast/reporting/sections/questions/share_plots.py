@@ -15,7 +15,7 @@ from miscast.study.claims import Group, group_name
 from miscast.study.references import Share
 from miscast.study.vocabulary import OUTCOME, UNCLEAR, Basis
 
-_SMALL = 30
+_SMALL, _LEAST_IN_A_GRID = 30, 3
 _MOST_ANSWERS, _MOST_LEVELS, _FEW_CELLS, _GRID_COLUMNS, _GRID_ROWS = 12, 20, 12, 8, 30
 
 
@@ -123,7 +123,9 @@ def answer_blocks(report: ReportContext, question: str, answer: str) -> list[Blo
     groups, rest = fitting_margins(report, [line.share.group for line in lines])
     rows = [*(by_group[group_name(group)] for group in groups), *sorted(plotted, key=_crossing)]
     blocks: list[Block] = [share_plot(report, title, rows, rest)] if rows else []
-    return [*blocks, _grid(report, title, crossed)] if crossed and not plotted else blocks
+    # Cells of an item or two are a list of the items, and no pattern.
+    has_grid = crossed and not plotted and max(line.share.n for line in crossed) >= _LEAST_IN_A_GRID
+    return [*blocks, _grid(report, title, crossed)] if has_grid else blocks
 
 
 def _crossing(line: ShareLine) -> tuple[str, str]:
@@ -195,7 +197,7 @@ def _grid(report: ReportContext, title: str, lines: Sequence[ShareLine]) -> Disp
         down[report.name({f: level for f, level in share.group.items() if f != across})][
             share.group[across]
         ] = share
-    columns = levels[across][:_GRID_COLUMNS]
+    columns = sorted(levels[across], key=lambda level: cells.leading_numbers({across: level}))[:_GRID_COLUMNS]
     names = sorted(down)[:_GRID_ROWS]
     rows = [Row(name, [_heat(report, down[name].get(level)) for level in columns]) for name in names]
     hidden = len(shares) - sum(level in down[name] for name in names for level in columns)
