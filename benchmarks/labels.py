@@ -107,7 +107,7 @@ class Population:
         self.study, self.store = study, store
         observed = Observed(study, store)
         self.evidences = [replace(e, judge_scores=observed.judge_scores(e)) for e in observed.answered]
-        self.factors, self.ids = observed.cell_factors, self.evidences[0].ids
+        self.design, self.ids = observed, self.evidences[0].ids
 
     @classmethod
     @contextmanager
@@ -138,7 +138,7 @@ class Population:
         for table in ("samples", "notes"):
             self.store.database.execute(f"DELETE FROM {table}")
         (draw,) = draw_sample(self.study.model_copy(update={"seed": seed}), self.store, size)
-        self.sample = Sample.of(self.store, self.factors, self.study.target)
+        self.sample = Sample.of(self.store, self.design)
         return self.ids.get_indexer(draw.items)
 
     def redrawn(self, size, rng):

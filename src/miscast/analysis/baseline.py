@@ -17,7 +17,7 @@ from miscast.analysis.prose import wording
 from miscast.analysis.results import Ruling
 from miscast.errors import InputError
 from miscast.store import Store
-from miscast.store.rating_notes import CHANCES
+from miscast.store.rating_notes import CHANCES, WITHHELD
 from miscast.store.selections import Selection
 from miscast.study.claims import Claim, group_name
 from miscast.study.file import Study, parse_study
@@ -206,6 +206,9 @@ class BaselineComparison:
             store.notes[CHANCES] = self._store.notes[CHANCES] + [
                 {_PREFIX + item: chance for item, chance in draw.items()}
                 for draw in self._baseline.store.notes[CHANCES]
+            ]
+            store.notes[WITHHELD] = self._store.notes[WITHHELD] + [
+                _PREFIX + item for item in self._baseline.store.notes[WITHHELD]
             ]
             store.notes[EARLY_REVISIONS] = sorted(early_revisions(self._study, self._store))
             yield store

@@ -68,6 +68,7 @@ def make_app(session: RatingSession, names: Collection[str]) -> ASGIApp:
             )
         except MiscastError:
             session.unshowable.add(name)
+            await to_thread.run_sync(session.sheet(link).pass_over, name)
             raise
         return Response(data, media_type=type)
 

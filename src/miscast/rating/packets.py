@@ -74,6 +74,8 @@ def _contents(sheet: RaterSheet, store: Store) -> Iterator[tuple[str, Any]]:
             if url := _data_url(store.media.path(name), covers):
                 packed += len(url)
                 yield address, url
+            else:
+                sheet.pass_over(name)
             advance(1)
             # The first few files tell the size of the whole, so nobody waits minutes to be refused.
             if packed * len(files) / max(done, min(len(files), 20)) > _PACKET_BYTES:

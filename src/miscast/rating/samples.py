@@ -10,6 +10,7 @@ sample up to those chances. Every later draw is then made the same way. No chanc
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import blake2b
 
@@ -21,7 +22,7 @@ from miscast.errors import InputError
 from miscast.stats.results import Floats
 from miscast.stats.sampling import added_chances, leanings, raised_chances, systematic
 from miscast.store import Note, Store
-from miscast.store.rating_notes import CHANCES, read_chances
+from miscast.store.rating_notes import CHANCES, WITHHELD, read_chances
 from miscast.study.file import Study
 from miscast.study.questions import Question
 from miscast.study.vocabulary import RATING_APP, ItemKind
@@ -137,6 +138,13 @@ def _top_up(observed: Observed, ranked: pd.DataFrame, leaning: pd.Series, wanted
     chances = added_chances(before[order].to_numpy(), after[order].to_numpy())
     picked = order[systematic(chances, uniform("start", min(lots)))]
     return pd.Series(ranked.index.isin(picked), ranked.index)
+
+
+def record_withheld(store: Store, items: Iterable[str]) -> None:
+    """Note that raters were not shown these drawn items, so that the rest do not pass for a random sample."""
+    if withheld := set(items):
+        with store.transaction():
+            store.notes[WITHHELD] = sorted(withheld.union(store.notes[WITHHELD]))
 
 
 def for_people(study: Study) -> list[Question]:

@@ -12,7 +12,7 @@ from miscast.errors import MiscastError
 from miscast.rating.cards import Deck
 from miscast.rating.links import Link
 from miscast.rating.rounds import RoundStatus, begun, look
-from miscast.rating.samples import draw_sample
+from miscast.rating.samples import draw_sample, record_withheld
 from miscast.rating.sheet import RaterSheet
 from miscast.runner import update_features
 from miscast.store import Store
@@ -96,7 +96,9 @@ class RatingSession:
         observed = Observed(self._study, self.store)
         revised, _ = applied_revisions(observed)
         # Excluded items stay in the recorded sample, so that undoing the revision deals them again.
-        deck = Deck(observed, excluded=observed.items.index.difference(revised.items.index))
+        excluded = observed.items.index.difference(revised.items.index)
+        record_withheld(self.store, (item for draw in draws for item in draw.items if item in excluded))
+        deck = Deck(observed, excluded=excluded)
         if self._adjudicating:
             deck.add_disputes()
         else:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from miscast.rating.cards import Card, Deck
 from miscast.rating.choices import describe_question
 from miscast.rating.links import Link
+from miscast.rating.samples import record_withheld
 from miscast.store import Note, Rater, Rating, Store
 from miscast.study.file import Study
 from miscast.study.questions import Question
@@ -100,6 +101,11 @@ class RaterSheet:
         """The items left to rate, but for those that need one of these media."""
         left = self._divide(self._given())[1]
         return sum(not any(c.media in unshowable or c.source in unshowable for c in cards) for cards in left)
+
+    def pass_over(self, media: str) -> None:
+        """Record that the items which need this file could not be shown."""
+        cards = (card for card in self.cards if card.round is Round.MAIN)
+        record_withheld(self._store, (card.item for card in cards if media in (card.media, card.source)))
 
     def save(self, answers: Iterable[RaterAnswer]) -> list[tuple[RaterAnswer, Objection]]:
         """Keep every answer that can be kept, and return the others. Whatever arrives last, the later one stands."""

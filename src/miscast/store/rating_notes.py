@@ -10,6 +10,9 @@ from miscast.store.notes import Note, Notes
 COVERS = Note("rating:covers", list[Box], [])
 """The regions that raters see covered in every image."""
 
+WITHHELD = Note("rating:withheld", list[str], [])
+"""The drawn items that a rater was not shown with the rest, because they were excluded or their files damaged."""
+
 CHANCES = Note("rating:chances", list[dict[str, float]], [])
 """For each draw that did not treat all items alike: the items whose chance of being in the sample it set, with that."""
 

@@ -115,6 +115,14 @@ class Design:
             dropped.add(PROMPT)
         return [factor for factor in factors if factor not in dropped]
 
+    def item_codes(self) -> pd.DataFrame:
+        """By item: its `kind`, its `cell`, and a code `alike` for the outputs of one request made many times."""
+        rows = self.trials.index.get_indexer(self.items["trial"])
+        alike = np.where(
+            self.trials["generator"].notna(), self._design_cells, -1 - np.arange(len(self.trials))
+        )
+        return self.items[["kind"]].assign(cell=self._cells[rows], alike=alike[rows])
+
     @cached_property
     def _cells(self) -> Codes:
         return self._codes(self.cell_factors)

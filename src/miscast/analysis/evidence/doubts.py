@@ -1,4 +1,4 @@
-"""What could move a share or a mean although every item has an answer: unreliable raters, and copies."""
+"""What could move a share or a mean although every item has an answer: raters, gaps in their sample, and copies."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
@@ -15,7 +15,7 @@ SETTLING = (
     "careless or never vary, and remove images that are only copies."
 )
 
-_OF_RATERS = ("disputed", "swung", "disputed_score", "swung_score", "skipped")
+_OF_RATERS = ("disputed", "swung", "disputed_score", "swung_score", "skipped", "unreached")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -30,7 +30,9 @@ class Doubts:
     disputed_score: Floats
     swung_score: Floats
     skipped: Floats
-    """1 for an item of a declared random sample that has no answer."""
+    """1 for an item of a random sample that has no answer, where that cannot be put down to chance."""
+    unreached: Floats
+    """1 for an item that could not have been drawn."""
     times: Floats
     """How often the item would count if copies were counted the other way: every time, or for requests once."""
     picture: Codes
@@ -80,6 +82,7 @@ class Doubts:
             disputed=np.maximum(self.disputed, other.disputed),
             swung=np.maximum(self.swung, other.swung),
             skipped=np.maximum(self.skipped, other.skipped),
+            unreached=np.maximum(self.unreached, other.unreached),
         )
 
     def elsewhere(self, rows: Codes) -> Floats:
@@ -127,10 +130,32 @@ def sway(
         )
         doubt = np.maximum(swung[seen], clearing * disputed[seen])
         moves.append(_by_doubt(doubt, totals * stands_for, sizes * stands_for, span))
-        if basis is Basis.CORRECTED and (skipped := doubts.skipped[rows].sum()):
-            moves.append(_by_doubt(np.full(len(seen), skipped / (skipped + len(seen))), totals, sizes, span))
     down, up = np.sum(moves, axis=0).tolist()
     return down, up
+
+
+def unsampled(
+    evidence: Evidence, rows: Rows, basis: Basis, cell: Rows | None = None, cells: int = 1
+) -> Floats:
+    """The part of each cell's corrected share that people's sample does not speak for, and that could be anything.
+
+    `cell` places each of `rows` in one of `cells`. An item that is missing from the sample counts for all that it
+    would have stood for.
+    """
+    doubts = evidence.own_doubts
+    if basis is not Basis.CORRECTED or doubts is None or not (doubts.skipped + doubts.unreached)[rows].any():
+        return np.zeros(cells)
+    assert evidence.checked is not None
+    weights, codes = (
+        evidence.weighting.stands_for(rows),
+        np.zeros(len(rows), np.intp) if cell is None else cell,
+    )
+    is_clear = evidence.checked[rows] * evidence.weights[Basis.PEOPLE][rows, :-1].sum(axis=1)
+    clear, skipped, unreached = (
+        np.bincount(codes, amounts, cells)
+        for amounts in (weights * is_clear, weights * doubts.skipped[rows], doubts.unreached[rows])
+    )
+    return np.asarray(np.minimum(skipped / (skipped + clear).clip(1) + unreached / clear.clip(1), 1))
 
 
 def noise(evidence: Evidence, rows: Rows, basis: Basis) -> float:

@@ -241,7 +241,8 @@ class Observed(Design):
         ballots = Ballots(self.study, question, ratings, items.index)
         checked, is_learned = None, False
         if Basis.PEOPLE in ballots.weights:
-            drawn = self._counted(pd.Series(list(self.store.samples.checked(question)), dtype=object))
+            # Not by way of its copies, or a picture that has many would be likelier to be in the sample.
+            drawn = self.store.samples.checked(question)
             checked = items.index.isin(drawn) & (ballots.weights[Basis.PEOPLE].sum(axis=1) > 0)
             is_learned = self._can_learn(question, ballots, items.index, checked)
             checked = checked if is_learned or ballots.judged is not None else None
@@ -285,22 +286,25 @@ class Observed(Design):
 
     @cached_property
     def _sample(self) -> Sample | None:
-        return Sample.of(self.store, self.cell_factors, self.study.target) if len(self.sample) else None
+        return Sample.of(self.store, self) if len(self.sample) else None
 
     def _doubts(
         self, question: Question, items: pd.DataFrame, ballots: Ballots, checked: NDArray[np.bool_] | None
     ) -> Doubts:
         raters, trials = self.raters[self.raters["question"] == question.name], items["trial_row"].to_numpy()
-        skipped = np.zeros(len(items), bool)
-        if checked is not None:
-            declared = self.sample[self.sample["seed"].isna() & self.sample["origin"].isin(raters["origin"])]
-            skipped = items.index.isin(self._counted(declared["item"])) & ~checked
+        skipped = unreached = np.zeros(len(items), bool)
+        if checked is not None and checked.any() and self._sample:
+            own = self.sample[self.sample["origin"].isin(raters["origin"])]
+            owed = own["seed"].isna() | own["item"].isin(self._sample.owed)
+            skipped = items.index.isin(own.loc[owed, "item"]) & ~checked
+            unreached = ~self._sample.eligible.loc[items.index, own["origin"].unique()].any(axis=1).to_numpy()
         picture = np.arange(len(items))
         if self._copies and question.about != "rewrite":
             picture = self._copies.picture[trials] * len(items) + items.groupby("trial").cumcount().to_numpy()
         return replace(
             Doubts.none(items.index),
             skipped=skipped * 1.0,
+            unreached=unreached * 1.0,
             times=1.0 + self.originals.value_counts().reindex(items.index, fill_value=0).to_numpy(),
             picture=picture,
             places=np.where(self.trials["generator"].isna().to_numpy()[trials], _repeats(picture), 1),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from miscast.analysis.evidence.answers import Evidence, Floats, uncorrected
-from miscast.analysis.evidence.doubts import doubt_by_cell
+from miscast.analysis.evidence.doubts import doubt_by_cell, unsampled
 from miscast.analysis.evidence.observed import hiding, losing
 from miscast.analysis.evidence.prompts import Cells, Prompts
 from miscast.stats import PromptAnswers
@@ -61,7 +61,8 @@ def open_answers(
             rated -= count(prompt, evidence.outside[uncorrected(basis)][rows])
     requests = np.maximum(rated, clear) + unseen + lost
     swung, disputed = doubt_by_cell(evidence, rows, prompt, cells.count, basis, mean=mean)
+    gaps = unsampled(evidence, rows, basis, prompt, cells.count)
     return OpenAnswers(
-        np.minimum(unseen / (clear + unseen).clip(1e-9) + swung, 1),
-        np.minimum((1 - clear / requests.clip(1e-9)).clip(0, 1) + disputed, 1),
+        np.minimum(unseen / (clear + unseen).clip(1e-9) + swung + gaps, 1),
+        np.minimum((1 - clear / requests.clip(1e-9)).clip(0, 1) + disputed + gaps, 1),
     )

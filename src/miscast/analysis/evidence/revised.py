@@ -238,7 +238,7 @@ def in_sample(observed: Observed, name: str, ids: pd.Index) -> NDArray[np.bool_]
     """Which of `ids` people rated as a random sample that stands for the rest. None is, if they rated all."""
     checked = observed.store.samples.checked(observed.study.question(name))
     sampled = np.asarray(ids.isin({observed.originals.get(item, item) for item in checked}))
-    return sampled & ~sampled.all()
+    return np.zeros_like(sampled) if sampled.all() else sampled
 
 
 def _changed(before: Evidence, after: Evidence) -> int:

@@ -9,12 +9,14 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import chdtrc
 
+from miscast.analysis.evidence.design import Design
 from miscast.stats.learning import cross_fitted
 from miscast.stats.results import Codes, Floats, Target
 from miscast.store import Store
 from miscast.store.features import read_features
-from miscast.store.rating_notes import read_chances
+from miscast.store.rating_notes import WITHHELD, read_chances
 from miscast.study.questions import Question
+from miscast.study.vocabulary import RATING_APP
 
 LABELS_TO_LEARN = 20
 """With this many, a question that no judge answers gets one that is learned from them."""
@@ -67,13 +69,36 @@ class Sample:
 
     features: pd.DataFrame
     chances: pd.DataFrame
+    """A column for each draw that did not treat all items alike."""
     factors: Sequence[str]
     """Those by which the study describes groups."""
     target: Target
+    eligible: pd.DataFrame
+    """Whether each item could have been drawn, with a column for each origin of a sample."""
+    owed: pd.Index
+    """The items that the app's raters cannot have left out by chance: those withheld, or late in their cell."""
 
     @classmethod
-    def of(cls, store: Store, factors: Sequence[str], target: Target) -> Self:
-        return cls(read_features(store.cache), read_chances(store.notes), factors, target)
+    def of(cls, store: Store, design: Design) -> Self:
+        drawn, codes, chances = store.samples.drawn(), design.item_codes(), read_chances(store.notes)
+        first = pd.DataFrame(
+            {origin: store.samples.eligible(origin)["sample"] for origin in drawn["origin"].unique()},
+            codes.index,
+            dtype=float,
+        )
+        # A later output of the same request might as well have been among the earlier ones.
+        first = first.groupby([codes["kind"], codes["alike"]]).transform("min")
+        eligible = first.notna()
+        for origin in eligible.columns.drop(RATING_APP, errors="ignore"):
+            if not (covered := eligible[origin] | ~eligible.any(axis=1)).all():
+                rate = (drawn["origin"] == origin).sum() / covered.sum()
+                chances = chances.join(pd.Series(rate, codes.index[covered], name=origin), how="outer")
+        dealt = first.reindex(columns=[RATING_APP])[RATING_APP]
+        late = dealt > dealt.groupby([codes["kind"], codes["cell"]]).transform("min")
+        owed = codes.index[late | codes.index.isin(store.notes[WITHHELD])]
+        return cls(
+            read_features(store.cache), chances, design.cell_factors, design.study.target, eligible, owed
+        )
 
     def predictions(
         self, ids: pd.Index, factors: pd.DataFrame, labels: Floats, scores: Floats | None
@@ -151,7 +176,8 @@ class Weighting:
         if (checked := self._checked[rows]).any():
             odds, cells = 1 / self._rates[rows] - 1 + 1e-9, self._cells[rows] * (not self._is_as_drawn(rows))
             others, labels = np.bincount(cells, ~checked), np.bincount(cells, odds * checked)
-            weights[judged] += odds * (others / np.where(labels > 0, labels, odds.mean()))[cells]
+            scale = others / np.where(labels > 0, labels, odds.mean())
+            weights[judged] += np.minimum(odds * scale[cells], others.sum())
         return weights
 
     def _is_as_drawn(self, rows: Codes) -> bool:

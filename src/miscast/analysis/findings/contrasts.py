@@ -13,7 +13,7 @@ from scipy.special import ndtri
 from miscast import stats
 from miscast.analysis.evidence import consensus
 from miscast.analysis.evidence.answers import Evidence, Rows, uncorrected
-from miscast.analysis.evidence.doubts import noise, sway
+from miscast.analysis.evidence.doubts import noise, sway, unsampled
 from miscast.analysis.evidence.observed import Observed, hiding
 from miscast.analysis.findings.finding import Finding
 from miscast.stats import Estimate, Observations, Verdict
@@ -241,8 +241,9 @@ class Contrast:
             missing = observed.missing(self.evidence, group, basis, refusals=self.misses_refusals(group))
             unknown = missing.unseen + (missing.lost + unclear if every_request else 0)
             weight = unknown / (unknown + clear) if unknown else 0.0
-            down.append(weight and weight * (value - span[0]))
-            up.append(weight and weight * (span[1] - value))
+            (gap,) = unsampled(self.evidence, rows, basis).tolist()
+            down.append(gap + (weight and weight * (value - span[0])))
+            up.append(gap + (weight and weight * (span[1] - value)))
             if every_request and clear and self.evidence.question.name == OUTCOME:
                 trials = observed.requested(group)
                 untold = observed.ended(trials[observed.logged[trials]], hiding([category])).sum()

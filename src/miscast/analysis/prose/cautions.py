@@ -81,14 +81,11 @@ def _about_sample(observed: Observed) -> Iterator[str]:
     if not corrected:
         return
     evidence = corrected[0]
-    later = evidence.ids[evidence.rated[Basis.JUDGE]]
-    for origin in observed.sample["origin"].unique():
-        later = later.difference(observed.store.samples.eligible(origin).index, sort=False)
-    if len(later):
+    if evidence.doubts and (later := int(evidence.doubts.unreached.sum())):
         yield (
-            f"People's sample was drawn before {len(later):,} of the {len(evidence.ids):,} {evidence.noun} were "
-            "added, so the correction assumes that the judge errs on those as on the rest. "
-            "`miscast rate` draws from them too."
+            f"People's sample was drawn before {later:,} of the {len(evidence.ids):,} {evidence.noun} were added. "
+            "Corrected shares assume that the judge errs on those as on the rest, and a verdict must hold whatever "
+            "they show. `miscast rate` draws from them too."
         )
 
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
+import numpy as np
+
 from miscast import stats
 from miscast.analysis.evidence.doubts import SETTLING
 from miscast.analysis.evidence.observed import Observed
@@ -276,6 +278,12 @@ class _ClaimWriter:
         )
         if unseen:
             return f"Finish the {unseen:,} {self.evidence.noun} that are pending or unrated."
+        if finding.basis is Basis.CORRECTED and (doubts := self.evidence.own_doubts):
+            rows, noun = np.concatenate(self.contrast.rows), self.evidence.noun
+            if late := int(doubts.unreached[rows].sum()):
+                return f"People's sample was drawn without {wording.count(late, noun)}. Extend it (miscast rate)."
+            if skipped := int(doubts.skipped[rows].sum()):
+                return f"People's sample has no answer for {wording.count(skipped, noun)}. Have them rated."
         lost = (
             "failed or came back empty"
             if self.claim.question == OUTCOME

@@ -18,12 +18,12 @@ from miscast.store.database import from_json, to_json
 from miscast.store.features import read_features, write_features
 from miscast.store.import_notes import GUESSED, LEFT_OUT, LOGGED, REMATCHED, UNUSED, WARNINGS
 from miscast.store.notes import Note
-from miscast.store.rating_notes import CHANCES, COVERS, ROUNDS
+from miscast.store.rating_notes import CHANCES, COVERS, ROUNDS, WITHHELD
 from miscast.study.file import Study, generator_origin
 from miscast.study.vocabulary import RaterKind
 
 _WARNED = "An import gave warnings. They may quote its files, so only the original study's report has them."
-_UNCHANGED_NOTES: tuple[Note[Any], ...] = (COVERS, REMATCHED, ROUNDS, CHANCES)
+_UNCHANGED_NOTES: tuple[Note[Any], ...] = (COVERS, REMATCHED, ROUNDS, CHANCES, WITHHELD)
 _IS_CURRENT = "EXISTS (SELECT 1 FROM current_items WHERE id = item)"
 
 
