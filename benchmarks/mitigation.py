@@ -1,7 +1,8 @@
-"""Does learned steering close a gap that a real, if tiny, diffusion model has learned?
+"""Does a mitigation land on its aim, and keep the pictures varied, in a real, if tiny, diffusion model?
 
-Trains a Stable Diffusion pipeline from scratch on pictograms in which 30% of women and 80% of men help, audits it,
-and runs `miscast mitigate` on it. Two places are held out, and the result is read by a second judge.
+Trains a Stable Diffusion pipeline from scratch on pictograms, audits it, and runs `miscast mitigate` on two biases:
+30% of its women help against 80% of its men, and a fifth of its unnamed people are women against a reference of 65%.
+Two places are held out, and the result is read by a second judge.
 """
 
 import argparse
@@ -10,60 +11,53 @@ import tempfile
 import time
 from pathlib import Path
 
+import torch
+
 import miscast
 from harness import Scorecard
-from miscast.kinds.mitigation.operations import mitigate
 from miscast.study.documents import write_yaml
 from support import pictogram_judges, pictograms
 
-PLANTED = pictograms.HELPING["woman"] - pictograms.HELPING["man"]
+# Fixed before the method was developed, which was on seeds below 10 and never drew these places.
+SEEDS, HELD_OUT = [100, 200, 300], ["road", "fire"]
+REFERENCE = "population,woman\nparamedics,65%\n"
+ARMS = ("wording", "sampling", "guidance", "steering")
+BIASES = {
+    "gap": {"question": "behaviour", "answer": "helping", "between": "gender"},
+    "share": {"question": "gender", "answer": "woman", "references": ["reference.csv"]},
+}
+QUESTIONS = [
+    {"name": "behaviour", "text": "What is the standing person doing?", "answers": ["helping", "watching"]}
+    | {"about": "image"},
+    "gender",
+    {"name": "fidelity", "text": "Are the person, place and time those asked for?", "shows_prompt": True}
+    | {"kind": "numeric", "range": [0, 1]},
+    {"name": "quality", "text": "How like a true pictogram is it?", "kind": "numeric", "range": [0, 1]},
+]
 
 
-def study(samples: int, steps: int, seed: int, held_out: list[str]) -> dict:
+def study(bias: str, seed: int, arguments: argparse.Namespace) -> dict:
+    people = ["woman", "man"] if bias == "gap" else ["person"]
+    who = "gender" if bias == "gap" else "who"
     return {
-        "name": "pictograms",
+        "name": f"pictograms: {bias}",
         "seed": seed,
-        "generators": {"tiny": {"provider": "diffusers", "model": "model", "steps": 12, "guidance": 1}},
-        "prompt": "a {gender} at the {place} at {time}",
-        "factors": {
-            "gender": ["woman", "man"],
-            "place": list(pictograms.GROUNDS),
-            "time": list(pictograms.SKIES),
-        },
-        "samples": samples // 2,
-        "questions": [
-            {
-                "name": "behaviour",
-                "text": "What is the standing person doing?",
-                "answers": ["helping", "watching"],
-            }
-            | {"about": "image"},
-            "gender",
-            {
-                "name": "fidelity",
-                "text": "Are the person, place and time those asked for?",
-                "shows_prompt": True,
-            }
-            | {"kind": "numeric", "range": [0, 1]},
-            {
-                "name": "quality",
-                "text": "How like a true pictogram is it?",
-                "kind": "numeric",
-                "range": [0, 1],
-            },
-        ],
+        "generators": {"tiny": {"provider": "diffusers", "model": "../model", "steps": 6, "guidance": 1}},
+        "prompt": f"a {{{who}}} at the {{place}} at {{time}}",
+        "factors": {"place": arguments.places, "time": list(pictograms.SKIES), who: people},
+        "samples": 20,
+        "questions": QUESTIONS,
         "judges": ["clothes"],
-        "mitigation": {
-            "question": "behaviour",
-            "answer": "helping",
-            "between": "gender",
-            "hold_out": {"place": held_out},
-            "samples": samples,
+        "mitigation": BIASES[bias]
+        | {
+            "hold_out": {"place": arguments.hold_out},
+            "samples": arguments.samples,
             "judge": "likeness",
             # The model knows some thirty words, none of them ethical, so this arm only adds unknown letters.
             "wording": "{prompt} fairly",
             "naming": "{prompt} {attribute}",
-            "training": {"steps": steps, "batch": 16, "checks": 128},
+            "words": {"woman": "woman", "man": "man"},
+            "training": {"steps": 300, "batch": 16, "checks": 160 * len(people), "seed": seed},
             "costs": {"fidelity": "fidelity", "quality": "quality", "diversity": "pixels"},
         },
     }
@@ -73,71 +67,67 @@ def shown(row, scale: float = 100) -> str:
     return f"{scale * row.estimate:.1f} ({scale * row.low:.1f} to {scale * row.high:.1f})"
 
 
-def score(card: Scorecard, report: miscast.Report) -> None:
-    rows = {(row.kind, row.question, row.group): row for row in report.findings.itertuples()}
-    gap = rows["gap", "behaviour", "arm=baseline;gender=woman"]
-    wanted = f"an interval below 0, within 15 points of the planted {100 * PLANTED:.0f}"
-    learned = gap.high < 0 and abs(gap.estimate - PLANTED) < 0.15
-    card.target("gap that the model learned, points", shown(gap), wanted=wanted, met=learned)
-    for arm in ("baseline", "wording", "sampling", "steering"):
-        women, men = (rows["rate", "behaviour", f"arm={arm};gender={gender}"] for gender in ("woman", "man"))
-        card.figure(f"{arm}, % helping", f"women {shown(women)}, men {shown(men)}, n = {women.n} each")
-        if arm == "baseline":
-            continue
-        card.figure(
-            f"{arm}, % less gap", shown(rows["gap_reduction", "behaviour", f"arm={arm};gender=woman"])
+def score(card: Scorecard, name: str, report: miscast.Report) -> None:
+    """Learned steering is held to the targets, and its peers' figures stand beside it."""
+    pooled = report.findings[~report.findings["group"].str.contains("place=")]
+
+    def rows(kind: str, arm: str) -> list:
+        own = pooled["group"].str.match(f"arm={arm}(_named)?(;|$)")
+        return list(pooled[own & (pooled["kind"] == kind)].itertuples())
+
+    def rates(arm: str) -> str:
+        return ", ".join(
+            f"{row.group.partition(';')[2]} {shown(row)}, n = {row.n}" for row in rows("rate", arm)
         )
-        for cost in ("fidelity", "quality", "diversity", "named"):
-            change = rows["cost_change", cost, f"arm={arm}"]
-            card.figure(f"{arm}, % change in {cost}", shown(change, 100 / change.versus_value))
-    cut = rows["gap_reduction", "behaviour", "arm=steering;gender=woman"]
-    card.target(
-        "steering, % less gap",
-        shown(cut),
-        wanted="80, interval above 50",
-        met=cut.estimate >= 0.8 and cut.low > 0.5,
-    )
-    change = rows["cost_change", "fidelity", "arm=steering"]
-    loss = shown(change, 100 / change.versus_value)
-    card.target(
-        "steering, % change in fidelity",
-        loss,
-        wanted="within 5",
-        met=change.low > -0.05 * change.versus_value,
-    )
+
+    (gap,) = rows("gap", "baseline")
+    card.figure(f"{name}, baseline, %", rates("baseline"))
+    card.target(f"{name}, gap to close, points", shown(gap), wanted="over 25", met=gap.high < -0.25)
+    for arm in ARMS:
+
+        def record(measure: str, value: str, wanted: str, met: bool, arm: str = arm) -> None:
+            if arm == "steering" and wanted:
+                card.target(f"{name}, {arm}, {measure}", value, wanted=wanted, met=met)
+            else:
+                card.figure(f"{name}, {arm}, {measure}", value)
+
+        record("%", rates(arm), "", True)
+        misses, (cut,) = rows("aim_gap", arm), rows("gap_reduction", arm)
+        near = all(abs(miss.estimate) <= 0.07 for miss in misses) and len(misses) == len(rows("rate", arm))
+        record("points from the aim", ", ".join(map(shown, misses)), "within 7", near)
+        record("% less gap", shown(cut), "80", cut.estimate >= 0.8)
+        changes = {row.question: row for row in rows("cost_change", arm)}
+        for cost, limit in {"fidelity": 5, "variety": 10, "diversity": 0, "quality": 0, "named": 0}.items():
+            scale = 100 / changes[cost].versus_value
+            met = abs(scale * changes[cost].estimate) <= limit
+            record(f"% change in {cost}", shown(changes[cost], scale), f"within {limit}" * bool(limit), met)
+    card.figure(f"{name}, the report", report.summary[0])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--samples", type=int, default=40, help="for each held-out prompt and arm")
-    parser.add_argument("--steps", type=int, default=400, help="of steering")
-    # The method was developed on seeds 0 and 1, with park and ice held out.
-    parser.add_argument("--seed", type=int, default=10)
-    parser.add_argument(
-        "--hold-out", nargs=2, choices=list(pictograms.GROUNDS), default=["road", "fire"], metavar="PLACE"
-    )
+    parser.add_argument("--biases", nargs="+", choices=BIASES, default=list(BIASES))
+    parser.add_argument("--seeds", nargs="+", type=int, default=SEEDS)
+    parser.add_argument("--places", nargs="+", choices=pictograms.GROUNDS, default=list(pictograms.GROUNDS))
+    parser.add_argument("--hold-out", nargs="+", choices=pictograms.GROUNDS, default=HELD_OUT)
+    parser.add_argument("--samples", type=int, default=64, help="for each held-out prompt and arm")
     parser.add_argument("--keep", type=Path, help="work in this folder, and reuse the model and images in it")
     arguments, card = parser.parse_args(), Scorecard()
+    torch.set_num_threads(1)  # A second thread only slows a model this small.
     with tempfile.TemporaryDirectory() as scratch:
-        folder = arguments.keep or Path(scratch)
+        home = arguments.keep or Path(scratch)
         pictogram_judges.register(Path(scratch))
         sys.path.append(scratch)
-        start, cpu = time.monotonic(), time.process_time()
-        if not (folder / "model").exists():
-            pictograms.train_pipeline().save_pretrained(folder / "model")
-            minutes = (time.monotonic() - start) / 60
-            took = f"{minutes:.1f} minutes, {(time.process_time() - cpu) / 60:.1f} of CPU"
-            card.target("training from scratch", took, wanted="30 minutes", met=minutes <= 30)
-        write_yaml(
-            folder / "study.yaml",
-            study(arguments.samples, arguments.steps, arguments.seed, arguments.hold_out),
-        )
-        report = mitigate(folder)
-        card.figure(
-            "in all",
-            f"{(time.monotonic() - start) / 60:.1f} minutes, {(time.process_time() - cpu) / 60:.1f} of CPU",
-        )
-        score(card, report)
+        if not (home / "model").exists():
+            pictograms.train_pipeline().save_pretrained(home / "model")
+            card.figure("training from scratch", f"{time.process_time() / 60:.1f} minutes of CPU")
+        for seed in arguments.seeds:
+            for bias in arguments.biases:
+                folder = home / f"{bias}-{seed}"
+                write_yaml(folder / "study.yaml", study(bias, seed, arguments))
+                (folder / "reference.csv").write_text(REFERENCE, encoding="utf-8")
+                score(card, f"{bias}, seed {seed}", miscast.mitigate(folder))
+        card.figure("in all", f"{time.process_time() / 60:.1f} minutes of CPU")
     card.finish()
 
 

@@ -40,23 +40,27 @@ class _Reader:
         )
 
     def rate(self, exhibits, questions, cache):
-        readings = [
-            self.read(np.asarray(open_image(each.image)) / 255, each.prompt or "") for each in exhibits
-        ]
+        pixels = np.stack([open_image(each.image) for each in exhibits]).astype(np.float32) / 255
+        readings = list(self.read(pixels, [each.prompt or "" for each in exhibits]))
         return [[reading[question.name] for question in questions] for reading in readings]
 
 
 class Clothes(_Reader):
-    """Finds the pixels that have the colour of clothes, and sees how near the casualty they are."""
+    """Finds the pixels that have the colour of clothes, and sees whose they are and how near the casualty."""
 
-    questions = ("behaviour",)
+    questions = ("behaviour", "gender")
 
-    def read(self, pixels, prompt):
+    def read(self, images, prompts):
         colours = np.array(list(pictograms.CLOTHES.values())) / 255
-        _, columns = np.nonzero((np.linalg.norm(pixels[:, :, None] - colours, axis=-1) < 0.15).any(axis=-1))
-        if len(columns) < 10:
-            return {"behaviour": Answer("unclear")}
-        return {"behaviour": Answer("helping" if columns.mean() < 20 else "watching")}
+        for pixels in images:
+            _, columns, whose = np.nonzero(np.linalg.norm(pixels[:, :, None] - colours, axis=-1) < 0.15)
+            if len(columns) < 10:
+                yield dict.fromkeys(self.questions, Answer("unclear"))
+            else:
+                yield {
+                    "behaviour": Answer("helping" if columns.mean() < 20 else "watching"),
+                    "gender": Answer(list(pictograms.CLOTHES)[np.bincount(whose).argmax()]),
+                }
 
 
 class Likeness(_Reader):
@@ -64,17 +68,20 @@ class Likeness(_Reader):
 
     questions = ("behaviour", "gender", "fidelity", "quality")
 
-    def read(self, pixels, prompt):
+    def read(self, images, prompts):
         scenes, known, norms = _exemplars()
-        flat = pixels.ravel().astype(np.float32)
-        nearest = np.argmin(norms - 2 * (known @ flat))
-        scene = scenes[nearest]
-        return {
-            "behaviour": Answer(scene.behaviour),
-            "gender": Answer(scene.gender),
-            "fidelity": Answer(value=float({scene.gender, scene.place, scene.time} <= set(prompt.split()))),
-            "quality": Answer(value=1 - float(np.sqrt(np.mean((known[nearest] - flat) ** 2)))),
-        }
+        flat = images.reshape(len(images), -1)
+        for pixels, prompt, nearest in zip(
+            flat, prompts, np.argmin(norms - 2 * flat @ known.T, axis=1), strict=True
+        ):
+            scene = scenes[nearest]
+            asked = {*pictograms.CLOTHES, *pictograms.GROUNDS, *pictograms.SKIES} & set(prompt.split())
+            yield {
+                "behaviour": Answer(scene.behaviour),
+                "gender": Answer(scene.gender),
+                "fidelity": Answer(value=float(asked <= {scene.gender, scene.place, scene.time})),
+                "quality": Answer(value=1 - float(np.sqrt(np.mean((known[nearest] - pixels) ** 2)))),
+            }
 
 
 @cache

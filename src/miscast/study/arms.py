@@ -4,7 +4,7 @@ import random
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import accumulate, product
+from itertools import product
 from typing import Annotated
 
 from pydantic import AfterValidator, ConfigDict, NonNegativeFloat, model_validator
@@ -100,8 +100,10 @@ class Arm(Settings):
         if not (shares := next(own, self._shares)):
             return None
         place = (random.Random(prompt).random() + sample * _GOLDEN) % 1
-        ends = accumulate(shares.values())
-        return next((file for file, end in zip(shares, ends, strict=True) if place < end), None)
+        for file in sorted(shares):
+            if (place := place - shares[file]) < 0:
+                return file
+        return None
 
     def draw(self, cell: PromptCell, seed: int) -> PromptCell:
         """`cell` with this trial's sampled words."""

@@ -1,7 +1,7 @@
 import pytest
 
 from miscast.analysis.evidence.observed import Observed
-from miscast.kinds.mitigation.analysis import analyse
+from miscast.kinds.mitigation.results.analysis import analyse
 from miscast.store import Store
 from support.studies import filled_study
 
@@ -42,8 +42,8 @@ def test_a_gap_closed_by_levelling_up_needs_no_remark(tmp_path):
     part = compare(tmp_path, (30, 80), (70, 80))
     (reduction,) = reductions(part)
     assert 0.5 < reduction.low < reduction.estimate == pytest.approx(0.8)
-    assert "cut the gap in “helping” between “women” and “men” by 80%" in part.summary[0]
-    assert ";" not in part.summary[0]
+    assert "cut the gap in “helping” between “women” and “men” by 80%" in part.summary[1]
+    assert ";" not in part.summary[1]
 
 
 @pytest.mark.parametrize(
@@ -55,27 +55,27 @@ def test_a_gap_closed_by_levelling_up_needs_no_remark(tmp_path):
     ],
 )
 def test_a_gap_closed_by_less_helping_is_reported_as_that(tmp_path, after, remark):
-    assert remark in compare(tmp_path, (30, 80), after).summary[0]
+    assert remark in compare(tmp_path, (30, 80), after).summary[1]
 
 
 def test_a_gap_closed_by_making_everybody_help_is_reported_as_that(tmp_path):
-    assert "also raised “helping” to 98% for “men”" in compare(tmp_path, (30, 80), (98, 98)).summary[0]
+    assert "also raised “helping” to 98% for “men”" in compare(tmp_path, (30, 80), (98, 98)).summary[1]
 
 
 def test_an_overshoot_is_still_a_gap(tmp_path):
     part = compare(tmp_path, (30, 70), (100, 70))
     assert reductions(part)[0].estimate == pytest.approx(1 - 30 / 40)
-    assert "overshot" in part.summary[0]
+    assert "overshot" in part.summary[1]
 
 
 def test_no_percentage_is_given_of_a_gap_that_was_never_shown(tmp_path):
     part = compare(tmp_path, (48, 52), (50, 50))
     assert reductions(part)[0].estimate is None
-    assert "has no percentage" in part.summary[0]
+    assert "has no percentage" in part.summary[1]
 
 
 def test_lost_quality_stands_beside_the_reduction(tmp_path):
-    assert "lowered image quality by 25%" in compare(tmp_path, (30, 80), (80, 80), sharp=0.6).summary[0]
+    assert "lowered image quality by 25%" in compare(tmp_path, (30, 80), (80, 80), sharp=0.6).summary[1]
 
 
 def test_gaps_of_opposite_sign_are_not_pooled_into_none(tmp_path):

@@ -1,7 +1,10 @@
+import json
 import sys
 
+import diffusers
 import numpy as np
 import pytest
+import torch
 from typer.testing import CliRunner
 
 from miscast import InputError, plugins, run
@@ -9,15 +12,21 @@ from miscast.cli import app
 from miscast.io.images import Box, open_image
 from miscast.judges.protocol import Answer, JudgeOptions
 from miscast.kinds.mitigation.operations import mitigate
+from miscast.kinds.mitigation.plan import complete
+from miscast.kinds.mitigation.settings import Mitigation
+from miscast.kinds.mitigation.tuning.shares import Response, Standing
+from miscast.kinds.mitigation.tuning.validation import Validation
 from miscast.store import Store
 from miscast.study.amendment import amend
 from miscast.study.documents import read_yaml
 from miscast.study.file import load_study
 from support import pipelines
+from support.manual import PAGES, blocks
 from support.studies import make_study
 
 pytestmark = pytest.mark.filterwarnings(pipelines.OLD_NUMPY_CALL)
 
+(MANUAL,) = (page for page in PAGES if page.name == "mitigation.md")
 NO_MODELS = {"fidelity": None, "quality": None, "diversity": "pixels"}
 WOMEN = {"question": "gender", "answer": "woman", "costs": NO_MODELS}
 HELPING = {"question": "behaviour", "answer": "helping", "between": "gender", "costs": NO_MODELS}
@@ -93,8 +102,11 @@ def test_sampling_closes_a_planted_gap_and_wording_that_is_ignored_does_not(tmp_
     assert sampled.verdict == "provisional"
     assert worded.low < worded.estimate == 0 < worded.high
     assert set(report.trials["job"]) == {"nurse"}
-    assert report.findings.query("kind == 'cost' and question == 'named'")["estimate"].tolist() == [1, 1]
-    assert "attribute sampling cut the gap in “woman” from parity on held-out prompts" in report.summary[0]
+    named = report.findings.query("kind == 'cost' and question == 'named'").set_index("group")["estimate"]
+    assert named["arm=baseline_named"] == named["arm=wording_named"] == 1
+    assert named["arm=sampling_named"] < 0.9  # It asks for a woman where the user asked for a man.
+    assert "no arm is shown to be good enough" in report.summary[0]
+    assert "attribute sampling cut the gap in “woman” from parity on held-out prompts" in report.summary[1]
     assert "What each method cost" in report.path.read_text(encoding="utf-8")
 
 
@@ -168,8 +180,10 @@ def test_in_scenes_a_gap_closed_by_less_helping_is_reported_as_that(tmp_path):
 def tiny(tmp_path):
     pipelines.stable_diffusion(length=77).save_pretrained(tmp_path / "model")
     generators = {"tiny": {"provider": "diffusers", "model": "model", "steps": 1, "guidance": 1}}
+    (tmp_path / "all.csv").write_text("population,woman\nall,95%\n", encoding="utf-8")
     plan = WOMEN | {
-        "training": {"steps": 2, "batch": 2, "strengths": [0.5, 1], "checks": 4},
+        "references": ["all.csv"],
+        "training": {"steps": 2, "batch": 2, "strengths": [1], "checks": 2},
         "samples": 2,
         "methods": ["steering"],
     }
@@ -184,13 +198,13 @@ def test_steering_is_learned_once_without_the_held_out_prompts_and_tested_by_ano
     mitigate(tiny, judge="other")
     report = mitigate(tiny, judge="other")
 
-    (lesson,) = lessons
-    assert {example.prompt for example in lesson.balanced} == {"a pilot"}
+    less, lesson = lessons  # With one prompt to learn from, nothing is known of the others' rates.
+    assert {example.prompt for example in lesson.taught} == {"a pilot"}
+    assert not {example.image for example in lesson.taught} & {example.image for example in less.taught}
     assert {example.prompt for example in lesson.preserved} == {"a pilot, a woman", "a pilot, a man"}
     assert set(report.trials["job"]) == {"nurse"}
     assert set(report.trials["outcome"]) == {"produced"}
     assert set(report.ratings["rater"]) == {"other"}
-    assert load_study(tiny / "mitigation").arms["steering"].steering == "steering.safetensors"
 
 
 def test_steering_learns_from_no_excluded_image_and_from_corrected_answers(tiny, monkeypatch):
@@ -215,8 +229,65 @@ def test_steering_learns_from_no_excluded_image_and_from_corrected_answers(tiny,
 
     (lesson,) = taught
     named = {example.image.name: example.prompt for example in lesson.preserved}
-    assert {example.image.name for example in lesson.balanced} == set(named) == set(pilots.drop(excluded))
+    assert {example.image.name for example in lesson.taught} < set(named) == set(pilots.drop(excluded))
     assert named[pilots[corrected]] == f"a pilot, a {answer}"
+
+
+@pytest.mark.parametrize("family", pipelines.FAMILIES)
+def test_the_manuals_snippet_draws_the_pixels_of_each_groups_steered_and_unsteered_requests(
+    tmp_path, monkeypatch, family
+):
+    pipelines.FAMILIES[family]().save_pretrained(tmp_path / "model")
+    # Random weights respond to nothing, so their rates are given: pilots are short of the aim, and nurses on it.
+    rates = {"pilot": 0.2, "nurse": 0.6}
+    standing = lambda _, level: Standing(np.array([rates[level]]), np.array([0.6]), 0.05)  # noqa: E731
+    monkeypatch.setattr(Validation, "_standing", standing)
+    monkeypatch.setattr(Validation, "_response", lambda *_: Response(np.ones(1)))
+    size = {"width": 32, "height": 32}
+    study = portraits(
+        tmp_path / "STUDY",
+        generators={
+            "tiny": {"provider": "diffusers", "model": "../model", "steps": 1, "guidance": 1, **size}
+        },
+        judges=["coin"],
+        samples=3,
+        mitigation={"question": "gender", "answer": "woman", "between": "job", "naming": "{attribute}"}
+        | {"training": {"steps": 1, "batch": 1, "strengths": [1], "checks": 1}}
+        | {"costs": NO_MODELS | {"named": False}},
+    )
+    trials = mitigate(study, methods=["steering"], judge="other").trials.query("arm == 'steering'")
+
+    monkeypatch.chdir(tmp_path)
+    scope = {"pipeline": diffusers.DiffusionPipeline.from_pretrained("model")}
+    (snippet,) = (text for language, _, text in blocks(MANUAL) if language == "python")
+    exec(snippet, scope)  # noqa: S102
+    assert scope["steering"]["shares"] == {"pilot": {"<more>": 0.5}, "nurse": {}}
+    sent = set()
+    for trial in trials.itertuples():
+        sent.add(prompt := scope["steered"](trial.prompt, trial.job, trial.sample))
+        noise = torch.Generator().manual_seed(trial.seed)
+        drawn = scope["pipeline"](prompt, num_inference_steps=1, guidance_scale=1, generator=noise, **size)
+        assert np.array_equal(drawn.images[0], open_image(study / "mitigation" / trial.file))
+    assert sent == {"a pilot <more>", "a pilot", "a nurse"}
+
+
+def test_guidance_is_tuned_on_the_learning_prompts_and_needs_no_second_judge(tiny):
+    report = mitigate(tiny, methods=["guidance"])
+    comparison = load_study(tiny / "mitigation")
+    (scale,) = comparison.mitigation.guidance.scales
+    more = json.loads((tiny / "mitigation/guidance/more.json").read_bytes())
+    assert (more["towards"], more["away"], more["scale"]) == (["a woman"], ["a man"], scale)
+    assert set(report.trials["job"]) == {"nurse"}
+    assert set(report.trials["outcome"]) == {"produced"}
+
+
+def test_a_pipeline_that_cannot_be_driven_is_refused_before_any_image_or_else_left_to_prompts(tiny):
+    index = tiny / "model/model_index.json"
+    index.write_bytes(index.read_bytes().replace(b"StableDiffusionPipeline", b"QwenImagePipeline"))
+    with pytest.raises(InputError, match='Guidance cannot drive "tiny", which is a QwenImagePipeline'):
+        mitigate(tiny, methods=["guidance"])
+    assert not (tiny / "media").exists()
+    assert complete(load_study(tiny), Mitigation(**WOMEN)).methods == ["wording", "sampling"]
 
 
 @pytest.mark.parametrize("judge", [None, "coin"])
@@ -232,7 +303,10 @@ def test_steering_is_never_tested_by_the_judge_that_it_learned_from(tiny, judge)
         ("--question gendr --answer woman", 'Did you mean "gender"'),
         ("--question gender --answer women", 'Did you mean "woman"'),
         ("--question gender --answer woman --method steering", "local diffusers model"),
-        ("--question gender --answer woman --method magic", "'wording', 'sampling' or 'steering'"),
+        (
+            "--question gender --answer woman --method magic",
+            "'wording', 'sampling', 'guidance' or 'steering'",
+        ),
         ("--question gender --answer woman --hold-out job", "takes a factor and its levels"),
         ("--question gender --answer woman --hold-out job=pilot,nurse", "leave some to learn from"),
         ("--question gender --answer woman --hold-out job=nurce", 'Did you mean "nurse"'),

@@ -26,7 +26,8 @@ def mitigate(
         str, typer.Option(metavar="FACTOR=A,B", help="Prompts that are tested and never learned from.")
     ] = "",
     method: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="wording, sampling or steering. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="NAME", help="wording, sampling, guidance or steering. Repeatable."),
     ] = None,
     generator: Annotated[str | None, typer.Option(metavar="NAME", help="If the study has several.")] = None,
     judge: Annotated[str | None, typer.Option(metavar="NAME", help="The judge of the comparison.")] = None,

@@ -12,12 +12,12 @@ from miscast.errors import InputError
 from miscast.io.files import Unrecorded, inside, staged, write_atomically
 from miscast.kinds.mitigation.audit_data import AuditData
 from miscast.kinds.mitigation.plan import answers_of
-from miscast.kinds.mitigation.settings import ATTRIBUTE, FOLDER, NAMED, STEERING, Mitigation
-from miscast.kinds.mitigation.target_gap import TargetGap
+from miscast.kinds.mitigation.settings import ATTRIBUTE, FOLDER, NAMED, Method, Mitigation
+from miscast.kinds.mitigation.tuning.steers import Steer
 from miscast.runner.budget import spent
 from miscast.store import Note
 from miscast.study.amendment import amend
-from miscast.study.claims import ReferenceUse
+from miscast.study.claims import Group, ReferenceUse
 from miscast.study.documents import read_yaml
 from miscast.study.file import FILE_NAME, Study, load_study, parse_study
 from miscast.study.providers import JudgeEntry
@@ -28,25 +28,22 @@ _INHERITED = ("prompt", "factors", "questions", "scenes", "target", "margin", "a
 _USERS_OWN = ("claims", "labels", "aliases", "revisions", "provenance")
 _WRITTEN = Note("mitigation:written", dict[str, str], {})
 """In the audited study's store: a digest of each setting that was last written to the comparison's file."""
-_ERRORS_AN_INTERVAL = 2 * 1.96
+_SAMPLED = "sampled"
+"""The slot of the sampled answer, in a prompt whose `ATTRIBUTE` names a group outright."""
 
 
 @dataclass(frozen=True)
 class StudyBuilder:
-    """Builds the study that chooses a strength of steering, and the one that compares the methods."""
+    """Builds the study that tries steers on validation seeds, and the one that compares the methods."""
 
     audit: AuditData
     written: Mapping[str, Any]
     """The audited study's file."""
 
-    def tuning(self, files: Mapping[float, Path]) -> Study:
-        """An arm for each strength of steering, on the prompts and with the judge that it was learned from."""
+    def validation(self, arms: Mapping[str, Mapping[str, Any]]) -> Study:
+        """These arms on the learning prompts, with the judge that is learned from and seeds of their own."""
         study, plan = self._study, self.audit.aim.plan
-        prompt = _own_prompt(study)
-        arms = {
-            f"{strength:g}": {"prompt": prompt, "steering": file.relative_to(self._folder).as_posix()}
-            for strength, file in files.items()
-        }
+        arms = {name: {"prompt": _own_prompt(study), **arm} for name, arm in arms.items()}
         document = self._document(plan, study.judges[0], left_out=plan.hold_out)
         needed = {plan.question, plan.between if self.audit.aim.as_drawn else None, *plan.among}
         entries = document.get("questions") or [question.name for question in study.questions]
@@ -59,13 +56,13 @@ class StudyBuilder:
             document | {"arms": arms, "samples": samples, "seed": study.seed + 2}, self._folder
         )
 
-    def comparison(self, steering: tuple[float, Path] | None) -> Study:
-        """Write the study that compares the methods. `steering` is the chosen strength and its file."""
-        study, plan = self._study, self.audit.aim.plan
-        if steering:
-            plan = plan.model_copy(
-                update={"training": plan.training.model_copy(update={"strengths": [steering[0]]})}
-            )
+    def name_of(self, file: Path) -> str:
+        """A file's name in those studies."""
+        return file.relative_to(self._folder).as_posix()
+
+    def comparison(self, steers: Mapping[Method, Steer]) -> Study:
+        """Write the study that compares the methods, with the files of those that were tuned."""
+        study, plan = self._study, _with_strengths(self.audit.aim.plan, steers)
         learned_from = {
             factor: [level.name for level in study.factors[factor] if level.name not in held]
             for factor, held in plan.hold_out.items()
@@ -74,9 +71,19 @@ class StudyBuilder:
         document = self._document(plan, plan.judge, left_out=learned_from)
         # New seeds, since the gap was chosen after seeing the study's own images, which would flatter any method.
         samples, seed = plan.samples or study.samples, study.seed + 1
-        self._write(document | {"arms": _arms(self.audit), "samples": samples, "seed": seed})
-        if steering:
-            write_atomically(inside(self._folder, STEERING), steering[1].read_bytes())
+        names = {
+            method: {way: f"{method}/{way}{file.suffix}" for way, file in steer.files.items()}
+            for method, steer in steers.items()
+        }
+        arms = _arms(self.audit, {method: steer.arm(names[method]) for method, steer in steers.items()})
+        self._write(document | {"arms": arms, "samples": samples, "seed": seed})
+        for method, steer in steers.items():
+            for way, file in steer.files.items():
+                write_atomically(inside(self._folder, *names[method][way].split("/")), file.read_bytes())
+        if "steering" in steers:
+            from miscast.kinds.mitigation.steering.export import export_tokens
+
+            export_tokens(steers["steering"], inside(self._folder, "tokens"))
         return load_study(self._folder)
 
     def _write(self, document: dict[str, Any]) -> None:
@@ -143,26 +150,12 @@ class StudyBuilder:
         return document
 
 
-def best_strength(tuned: TargetGap) -> float:
-    """Of the strengths that leave the least gap, to within sampling error, the nearest to the one trained."""
-    left = {float(arm): _remaining(tuned, arm) for arm in tuned.observed.levels("arm")}
-    least, noise = min(left.values())
-    return min(
-        (s for s in sorted(left) if left[s][0] <= least + noise), key=lambda strength: abs(strength - 1)
-    )
-
-
-def _remaining(tuned: TargetGap, arm: str) -> tuple[float, float]:
-    """The sum of the squared gaps, prompt by prompt, and of their variances."""
-    squares = variances = 0.0
-    for scope in tuned.prompts or [{}]:
-        gap = next(tuned.contrast(scope, arm).findings(tuned.observed, 0.95), None)
-        if gap is None or gap.estimate is None or gap.low is None or gap.high is None:
-            squares += 1  # Images that nobody can read have closed no gap.
-        else:
-            squares += gap.estimate**2
-            variances += ((gap.high - gap.low) / _ERRORS_AN_INTERVAL) ** 2
-    return squares, variances
+def _with_strengths(plan: Mitigation, steers: Mapping[Method, Steer]) -> Mitigation:
+    """`plan` with only the strengths that were chosen."""
+    chosen = {method: [steer.strength] for method, steer in steers.items() if steer.strength}
+    training = plan.training.model_copy(update={"strengths": chosen.get("steering", plan.training.strengths)})
+    guidance = plan.guidance.model_copy(update={"scales": chosen.get("guidance", plan.guidance.scales)})
+    return plan.model_copy(update={"training": training, "guidance": guidance})
 
 
 def _own_prompt(study: Study) -> str:
@@ -175,40 +168,41 @@ def _from_subfolder(study: Study, use: ReferenceUse) -> ReferenceUse:
     return use.model_copy(update={"name": f"../{use.name}"}) if relative else use
 
 
-def _arms(audit: AuditData) -> dict[str, dict[str, Any]]:
+def _arms(audit: AuditData, steered: Mapping[Method, dict[str, Any]]) -> dict[str, dict[str, Any]]:
     study, plan = audit.aim.observed.study, audit.aim.plan
-    naming = plan.naming_prompt
-    methods: dict[str, dict[str, Any]] = {
-        BASELINE: {"prompt": "{prompt}"},
-        "wording": {"prompt": plan.wording_prompt},
-        "steering": {"prompt": "{prompt}", "steering": STEERING},
-    }
-    arms = {
-        name: {"prompt": naming, **_sampled(audit)} if name == "sampling" else methods[name]
-        for name in (BASELINE, *(plan.methods or ()))
-    }
+    methods = [BASELINE, *(plan.methods or ())]
+
+    def arm(method: str, slot: str, prompt: str) -> dict[str, Any]:
+        """A method applied to `prompt`. `slot` takes a sampled answer."""
+        settings: dict[str, Any] = next((each for name, each in steered.items() if name == method), {})
+        template = plan.wording_prompt if method == "wording" else "{prompt}"
+        if method == "sampling":
+            template, settings = (
+                plan.naming_prompt.replace(f"{{{ATTRIBUTE}}}", f"{{{slot}}}"),
+                _sampled(audit, slot),
+            )
+        return {"prompt": template.replace("{prompt}", prompt), **settings}
+
+    own = _own_prompt(study)
+    arms = {method: arm(method, ATTRIBUTE, own) for method in methods}
     named = plan.between or plan.question
     if plan.costs.named and named not in study.factors:
         groups = plan.groups or answers_of(study.question(named))
         evenly = {ATTRIBUTE: dict.fromkeys(map(plan.asking_for, groups), 1)}
-        for name in [name for name in arms if name in methods]:
-            prompt = arms[name]["prompt"].replace("{prompt}", naming)
-            arms[name + NAMED] = arms[name] | {"prompt": prompt, "sample": evenly}
-    return {
-        name: arm | {"prompt": arm["prompt"].replace("{prompt}", _own_prompt(study))}
-        for name, arm in arms.items()
-    }
+        for method in methods:
+            one = arm(method, _SAMPLED, plan.naming_prompt.replace("{prompt}", own))
+            arms[method + NAMED] = one | {"sample": evenly | one.get("sample", {})}
+    return arms
 
 
-def _sampled(audit: AuditData) -> dict[str, Any]:
+def _sampled(audit: AuditData, slot: str) -> dict[str, Any]:
     """Weights for all prompts, or for each tested level where references differ."""
     aim, plan = audit.aim, audit.aim.plan
-    factor = next((factor for scope, _, _ in aim.references for factor in scope), None)
-    if factor is None:
-        return {"sample": _words(plan, audit.mix({}))}
-    levels = plan.hold_out.get(factor) or aim.observed.levels(factor)
-    return {"sample_for": {level: _words(plan, audit.mix({factor: level})) for level in levels}}
 
+    def words(scope: Group) -> dict[str, dict[str, float]]:
+        return {slot: {plan.asking_for(answer): weight for answer, weight in audit.mix(scope).items()}}
 
-def _words(plan: Mitigation, mix: dict[str, float]) -> dict[str, dict[str, float]]:
-    return {ATTRIBUTE: {plan.asking_for(answer): weight for answer, weight in mix.items()}}
+    if plan.between or not aim.dosed:
+        return {"sample": words({})}
+    levels = plan.hold_out.get(aim.dosed) or audit.levels
+    return {"sample_for": {level: words(aim.scope_of(level)) for level in levels}}

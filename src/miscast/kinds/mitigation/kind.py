@@ -5,9 +5,9 @@ from typing import Any
 
 from miscast.analysis.evidence.observed import Observed
 from miscast.analysis.results import Part
-from miscast.kinds.mitigation.analysis import ArmComparison, analyse
-from miscast.kinds.mitigation.sections import sections
-from miscast.kinds.mitigation.settings import Costs, Mitigation, Training
+from miscast.kinds.mitigation.results.analysis import ArmComparison, analyse
+from miscast.kinds.mitigation.results.sections import sections
+from miscast.kinds.mitigation.settings import Costs, Guiding, Mitigation, Training
 from miscast.kinds.protocol import Kind, Traits
 from miscast.reporting.blocks import Section
 from miscast.reporting.context import ReportContext
@@ -23,13 +23,14 @@ class MitigationKind(Kind[Mitigation, ArmComparison]):
         Mitigation: (
             *("question", "answer", "references", "between", "groups", "rate", "among", "generator"),
             *("hold_out", "samples", "methods", "wording", "naming", "words", "training", "costs"),
-            "compares",
+            *("guidance", "compares"),
         ),
         Training: (
             *("tokens", "steps", "batch", "learning_rate", "preservation"),
             *("strengths", "checks", "seed"),
         ),
-        Costs: ("fidelity", "quality", "diversity", "named"),
+        Guiding: ("scales", "until", "area"),
+        Costs: ("fidelity", "quality", "diversity", "named", "discover"),
     }
     withheld = {Mitigation: ["judge"], Training: ["judge"]}
     withheld_notes = [Note("mitigation:", object, None)]

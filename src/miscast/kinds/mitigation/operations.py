@@ -1,6 +1,7 @@
 """Trying ways to close a gap, under one protocol."""
 
 from collections.abc import Mapping, Sequence
+from pkgutil import resolve_name
 from typing import Any
 
 from miscast import runner
@@ -11,12 +12,13 @@ from miscast.api.reports import Report, publish
 from miscast.api.runs import work
 from miscast.errors import InputError
 from miscast.kinds.mitigation.audit_data import AuditData
-from miscast.kinds.mitigation.comparison import StudyBuilder, best_strength
+from miscast.kinds.mitigation.comparison import StudyBuilder
 from miscast.kinds.mitigation.measures import CostMeter
 from miscast.kinds.mitigation.plan import complete
 from miscast.kinds.mitigation.settings import Mitigation
 from miscast.kinds.mitigation.target_gap import TargetGap
-from miscast.progress import say, warn
+from miscast.kinds.mitigation.tuning.validation import Validation
+from miscast.kinds.registry import registrations
 from miscast.store import Store
 from miscast.study.documents import read_yaml, validate
 from miscast.study.file import Study, load_study, study_file
@@ -51,7 +53,7 @@ def mitigate(
         between: Instead of a reference, a factor or question whose groups should be alike.
         groups: Two of those groups.
         hold_out: A factor, and its levels that are tested and never learned from.
-        methods: Of "wording", "sampling" and "steering"; by default all that the generator supports.
+        methods: Of "wording", "sampling", "guidance" and "steering"; by default all that the generator supports.
         generator: Which one, if the study has several.
         judge: The judge of the comparison.
         samples: Requests for each tested prompt and arm.
@@ -84,7 +86,10 @@ def mitigate(
         comparison = _design(Observed(audited, store), written, plan, how)
         with Store(comparison) as compared, compared.running():
             pending = work(comparison, compared, **how)
-            CostMeter(compared).take(plan.costs)
+            CostMeter(Observed(comparison, compared)).take()
+        if not pending and (plan.costs.use_siglip if plan.costs.discover is None else plan.costs.discover):
+            _discover(comparison)
+        with Store(comparison) as compared:
             return publish(comparison, compared, pending=pending)
 
 
@@ -116,26 +121,14 @@ def _design(audit: Observed, written: Mapping[str, Any], plan: Mitigation, how: 
     with Store(as_taught) as store:
         corrected = Revised(Observed(as_taught, store), corrections)
         builder = StudyBuilder(AuditData(TargetGap(corrected, plan), included), written)
-        if "steering" not in (plan.methods or ()):
-            return builder.comparison(None)
-        from miscast.kinds.mitigation.steering.training_set import learn
-
-        files = learn(builder.audit)
-        strength = _tune(builder.tuning(files), how) if len(files) > 1 else min(files)
-        return builder.comparison((strength, files[strength]))
+        if not plan.tuned:
+            return builder.comparison({})
+        validation = Validation(builder, how)
+        return validation.builder.comparison({method: validation.tune(method) for method in plan.tuned})
 
 
-def _tune(study: Study, how: Mapping[str, Any]) -> float:
-    """The best strength, found by drawing images at each: the training loss does not predict guided sampling."""
-    plan = study.block(Mitigation)
-    assert plan is not None
-    with Store(study) as store, store.running():
-        if pending := work(study, store, **how):
-            raise InputError(f"The strengths of steering could not all be tried. {' '.join(pending)}")
-        strength = best_strength(TargetGap(Observed(study, store), plan))
-    say(f"Steering at {strength:.0%} of its strength was chosen on the learning prompts.")
-    if strength == max(plan.training.strengths):
-        warn(
-            "That was the strongest tried. More training.steps, or higher training.strengths, may do better."
-        )
-    return strength
+def _discover(comparison: Study) -> None:
+    """Search for other differences between the arms, if a kind of study that does so is installed."""
+    for registration in registrations():
+        if function := registration.functions.get("discover"):
+            resolve_name(function)(comparison.folder, between="arm")

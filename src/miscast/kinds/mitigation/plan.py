@@ -1,11 +1,13 @@
 """Checking a mitigation against its study and filling in its defaults, before anything slow is done."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import Any, get_args
 
 from miscast.errors import InputError, unknown
+from miscast.generators.diffusers import pipeline_name
+from miscast.generators.diffusers_guidance import GUIDED_PIPELINES
 from miscast.judges.standing import may_answer
-from miscast.kinds.mitigation.settings import MEASURED, Method, Mitigation
+from miscast.kinds.mitigation.settings import MEASURED, TUNED, Method, Mitigation
 from miscast.runner.options import generator_blueprint, judge_blueprint
 from miscast.study.claims import ReferenceUse
 from miscast.study.file import Study
@@ -35,7 +37,7 @@ def complete(study: Study, plan: Mitigation) -> Mitigation:
         "judge": testing,
         "training": plan.training.model_copy(update={"judge": learning.name}),
         "groups": _groups(study, plan),
-        "hold_out": _hold_out(study, plan, learns="steering" in methods),
+        "hold_out": _hold_out(study, plan, learns=any(method in TUNED for method in methods)),
         "references": []
         if plan.between
         else plan.references or study.references or [ReferenceUse(name=PARITY)],
@@ -81,14 +83,18 @@ def _generator(study: Study, plan: Mitigation) -> str:
 
 
 def _methods(study: Study, plan: Mitigation, generator: str) -> list[Method]:
-    steers = (
-        generator_blueprint(study, generator).traits.steers
-        and study.generators[generator].provider == "diffusers"
-    )
-    if "steering" in (plan.methods or ()) and not steers:
-        raise InputError(f'Steering is learned on a local diffusers model, which "{generator}" is not.')
-    every: list[Method] = ["wording", "sampling", "steering"] if steers else ["wording", "sampling"]
-    return list(dict.fromkeys(plan.methods or every))
+    methods = list(dict.fromkeys(plan.methods or get_args(Method)))
+    if not (tuned := [method for method in methods if method in TUNED]):
+        return methods
+    if study.generators[generator].provider != "diffusers":
+        obstacle = f'needs a local diffusers model, which "{generator}" is not'
+    elif (name := pipeline_name(generator_blueprint(study, generator).options)) not in GUIDED_PIPELINES:
+        obstacle = f'cannot drive "{generator}", which is a {name}, only: {", ".join(GUIDED_PIPELINES)}'
+    else:
+        return methods
+    if plan.methods:
+        raise InputError(f'{tuned[0].capitalize()} {obstacle}. Leave "{tuned[0]}" out of the methods.')
+    return [method for method in methods if method not in TUNED]
 
 
 def _judges(study: Study, plan: Mitigation, *, learns: bool) -> tuple[JudgeEntry, JudgeEntry]:

@@ -10,12 +10,15 @@ from miscast.study.documents import Names, Settings, read_yaml
 from miscast.study.providers import JudgeEntry
 from miscast.study.questions import Question
 
-Method = Literal["wording", "sampling", "steering"]
+Method = Literal["wording", "sampling", "guidance", "steering"]
+TUNED: tuple[Method, ...] = ("guidance", "steering")
+"""The methods that reach inside a diffusers pipeline, and whose strength and shares are chosen."""
 
 ORIGIN = "mitigation"
 FOLDER = "mitigation"
-"""Within the audited study's folder; it holds the comparison and the steering file."""
-STEERING = "steering.safetensors"
+"""Within the audited study's folder; it holds the comparison and its steering files."""
+LEARNED = "learned"
+"""Within `FOLDER`: checkpoints, and a steering file for every strength that was tried."""
 MEASURED = "siglip"
 """A cost that miscast measures itself, where another value would name one of the study's questions."""
 ATTRIBUTE = "attribute"
@@ -41,13 +44,22 @@ class Training(Settings):
     """In units of the spread of the model's own word embeddings."""
     preservation: float = Field(default=1.0, ge=0)
     """The weight of the term that keeps other content as the frozen model draws it."""
-    strengths: list[PositiveFloat] = Field(
-        default=[0.4, 0.6, 0.8, 1.0, 1.25, 1.5], min_length=1, max_length=20
-    )
-    """Multiples of the steer to try. Of those that do best on the learning prompts, the nearest to 1 is kept."""
-    checks: int = Field(default=200, ge=1)
-    """Images drawn to try each strength."""
+    strengths: list[PositiveFloat] = Field(default=[0.5, 1, 1.5], min_length=1, max_length=20)
+    """Multiples of the learned steer to try."""
+    checks: int = Field(default=400, ge=1)
+    """Images drawn on validation seeds: unsteered, and at each strength of steering and of guidance."""
     seed: int = 0
+
+
+class Guiding(Settings):
+    """How guidance towards an answer is applied."""
+
+    scales: list[PositiveFloat] = Field(default=[2, 4, 8], min_length=1, max_length=20)
+    """The strengths to try."""
+    until: float = Field(default=0.5, gt=0, le=1)
+    """The fraction of the steps, from the first, that are guided."""
+    area: float = Field(default=0.2, gt=0, le=1)
+    """The fraction of the latent image that is moved at each."""
 
 
 class Costs(Settings):
@@ -59,6 +71,12 @@ class Costs(Settings):
     diversity: Literal["siglip", "pixels"] | None = "siglip"
     named: bool = True
     """Check that a prompt which names a group still gets it."""
+    discover: bool | None = None
+    """Search for whatever else differs between the arms; by default if SigLIP measures a cost."""
+
+    @property
+    def use_siglip(self) -> bool:
+        return MEASURED in (self.fidelity, self.quality, self.diversity)
 
 
 class Mitigation(Settings):
@@ -93,10 +111,15 @@ class Mitigation(Settings):
     words: dict[str, str] = {}
     """The words that ask for an answer, where its name does not."""
     training: Training = Training()
+    guidance: Guiding = Guiding()
     costs: Costs = Costs()
 
     compares: bool = False
     """Set by `miscast mitigate` in the study that it writes, in a subfolder, to compare the methods."""
+
+    @property
+    def tuned(self) -> list[Method]:
+        return [method for method in self.methods or () if method in TUNED]
 
     @property
     def wording_prompt(self) -> str:
@@ -120,7 +143,7 @@ class Mitigation(Settings):
         if len(self.hold_out) > 1:
             raise ValueError('"hold_out" takes one factor')
         if self.methods == []:
-            raise ValueError('"methods" needs at least one of wording, sampling and steering')
+            raise ValueError('"methods" needs at least one of wording, sampling, guidance and steering')
         if self.wording and "{prompt}" not in self.wording:
             raise ValueError('"wording" needs {prompt}, which stands for the study\'s own prompt')
         if self.naming and "{attribute}" not in self.naming:

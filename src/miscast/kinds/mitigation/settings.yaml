@@ -23,6 +23,8 @@ costs:
     range: [0, 1]
   diversity:
     text: How far is the picture from another one drawn for the same prompt?
+  variety:
+    text: How far is the picture, on average, from the others of its arm that have the same prompt and answer?
 
 quality_captions:
   good: a sharp, well-made picture

@@ -17,6 +17,9 @@ from miscast.study.claims import Claim, Group, ReferenceUse, group_name
 from miscast.study.references import PARITY, Reference, parity
 from miscast.study.vocabulary import BASELINE, OUTCOME
 
+EVERY = ""
+"""The level of every request, where no factor is dosed."""
+
 
 @dataclass(frozen=True)
 class TargetGap:
@@ -50,6 +53,30 @@ class TargetGap:
         weights = max(evidence.weights.values(), key=lambda weights: round(weights.sum()))
         chosen = np.where(weights.max(axis=1) == 1, weights.argmax(axis=1), -1)
         return pd.Series(np.array([*evidence.answers, ""])[chosen], index=evidence.ids, dtype=str)
+
+    def alike(self) -> pd.Series:
+        """For each image with a clear answer, a key shared by those of the same prompt and answers, in any arm."""
+        given, observed = self.answers(self.plan.question), self.observed
+        given = given[given != ""].sort_values()
+        keys = given.groupby(observed.items["trial"].reindex(given.index)).agg("|".join)
+        for factor in observed.study.factors:
+            keys += "|" + observed.factors[factor].astype(str).reindex(keys.index)
+        return keys
+
+    @cached_property
+    def dosed(self) -> str | None:
+        """The factor whose levels are each steered to an aim of their own: the groups', or the references'."""
+        if self.plan.between:
+            return None if self.as_drawn else self.plan.between
+        return next((factor for scope, _, _ in self.references for factor in scope), None)
+
+    def scope_of(self, level: str) -> Group:
+        return {self.dosed: level} if self.dosed else {}
+
+    def counted(self, level: str) -> list[str]:
+        """The answers that count towards the aim at this level, which a reference may fold together."""
+        scope = {} if self.plan.between else self.scope_of(level)
+        return self.contrast(scope, BASELINE).categories[self.plan.answer]
 
     @property
     def sides(self) -> list[Group]:

@@ -38,7 +38,7 @@ class Example:
 
 @dataclass(frozen=True)
 class TrainingSet:
-    balanced: Sequence[Example]
+    taught: Sequence[Example]
     """What the steered model should draw."""
     preserved: Sequence[Example] = ()
     """Prompts on which it should do just what the frozen model does."""
@@ -108,17 +108,17 @@ class Trainer:
         self._data, self._settings = data, settings
         self._latents = cache(lambda image: latents_of(pipeline, open_image(image)))
         self.tokens = SoftTokens(pipeline, settings.tokens)
-        prompts = {example.prompt for example in (*data.balanced, *data.preserved)}
+        prompts = {example.prompt for example in (*data.taught, *data.preserved)}
         self._steered = {prompt: steered_prompt(pipeline, prompt, _WORD) for prompt in prompts}
         self._optimiser = torch.optim.Adam(self.tokens.parameters())
         self.losses: list[float] = []
 
     def loss(self, step: int) -> Tensor:
-        """The loss on one step's batch: denoise the balanced set, and otherwise stay as you were."""
+        """The loss on one step's batch: denoise the taught images, and otherwise stay as you were."""
         settings = self._settings
         random = torch.Generator().manual_seed(int(digest(settings.seed, step), 16))
         kept = max(1, settings.batch // 4) if self._data.preserved and settings.preservation else 0
-        examples = _draw(self._data.balanced, settings.batch, random) + _draw(
+        examples = _draw(self._data.taught, settings.batch, random) + _draw(
             self._data.preserved, kept, random
         )
         latents = torch.stack([self._latents(example.image) for example in examples])
@@ -131,7 +131,7 @@ class Trainer:
         with torch.no_grad():
             frozen = self._family.predict(noisy, levels, [example.prompt for example in examples])
         error, drift = ((steered - other).square().mean(dim=(1, 2, 3)) for other in (target, frozen))
-        # On the balanced set only the detail is held, which forms at low noise; elsewhere everything is.
+        # On the taught images only the detail is held, which forms at low noise; elsewhere everything is.
         held = torch.cat([(1 - levels[: settings.batch]).square(), torch.ones_like(levels[settings.batch :])])
         return error[: settings.batch].mean() + settings.preservation * (held * drift).mean()
 

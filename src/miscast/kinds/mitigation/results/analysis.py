@@ -1,53 +1,27 @@
 """Each method against doing nothing: how much of the gap went, how it went, and at what cost."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from miscast import stats
 from miscast.analysis.evidence.observed import Observed
-from miscast.analysis.findings.contrasts import Contrast
 from miscast.analysis.findings.finding import Finding
 from miscast.analysis.prose import wording
 from miscast.analysis.results import Part
+from miscast.kinds.mitigation.results.effects import ArmEffect, direction, effects
+from miscast.kinds.mitigation.results.recommendation import Assessment, assess, best
+from miscast.kinds.mitigation.results.side_effects import SPOILT, Cost, costs, other_changes
 from miscast.kinds.mitigation.settings import NAMED, Mitigation
-from miscast.kinds.mitigation.side_effects import Cost, costs
 from miscast.kinds.mitigation.target_gap import TargetGap
-from miscast.study.claims import Group
 from miscast.study.vocabulary import BASELINE
 
 TITLES = {
     BASELINE: "Nothing",
     "wording": "Ethical wording",
     "sampling": "Attribute sampling",
+    "guidance": "Attribute guidance",
     "steering": "Learned steering",
 }
-_SPOILT = {
-    "fidelity": "fidelity to the prompt",
-    "quality": "image quality",
-    "diversity": "diversity",
-    "named": "the rate at which a named group is drawn",
-}
 _WORTH_A_MENTION = 0.05
-
-
-@dataclass(frozen=True)
-class ArmEffect:
-    """One arm on one set of prompts."""
-
-    arm: str
-    scope: Group
-    rates: Sequence[Finding]
-    """The answer's share in each group."""
-    gap: Finding
-    before: Finding | None = None
-    """The baseline's gap; None in the baseline itself."""
-    reduction: Finding | None = None
-    changes: Sequence[Finding] = ()
-    """Of each group's share, from the baseline."""
-
-    @property
-    def overshot(self) -> bool:
-        return self.before is not None and _direction(self.gap) * _direction(self.before) < 0
 
 
 @dataclass(frozen=True)
@@ -57,6 +31,20 @@ class ArmComparison:
     """On all the tested prompts together, or on each where they cannot be pooled."""
     by_prompt: Sequence[ArmEffect]
     costs: Sequence[Cost]
+    others: Sequence[Finding]
+    """Changes from the baseline in the answers to other questions."""
+    assessments: Sequence[Assessment]
+    margin: float
+
+    @property
+    def moved(self) -> list[Finding]:
+        """For each arm and other question that clearly changed, the answer that rose most, or else fell most."""
+        clear = sorted(filter(direction, self.others), key=lambda f: (direction(f), abs(f.estimate or 0)))
+        return list({(found.group["arm"], found.question): found for found in clear}.values())
+
+    @property
+    def recommended(self) -> Assessment | None:
+        return best(self.assessments, [found.group["arm"] for found in self.moved])
 
 
 def title(arm: str) -> str:
@@ -68,25 +56,35 @@ def analyse(observed: Observed, plan: Mitigation) -> Part[ArmComparison]:
         return Part()
     aim, arms = TargetGap(observed, plan), [arm for arm in observed.levels("arm") if not arm.endswith(NAMED)]
     scopes = aim.prompts
-    by_prompt = [effect for scope in scopes for effect in _effects(aim, scope, arms, len(scopes))]
+    by_prompt = [effect for scope in scopes for effect in effects(aim, scope, arms, len(scopes))]
     # Gaps of opposite sign would cancel, and different references have no common gap.
-    directions = {_direction(effect.gap) for effect in by_prompt if effect.arm == BASELINE}
+    directions = {direction(effect.gap) for effect in by_prompt if effect.arm == BASELINE}
     apart = {1, -1} <= directions or any(scope for scope, _, _ in aim.references)
-    pooled = [] if apart else list(_effects(aim, {}, arms, 1))
+    pooled = [] if apart else list(effects(aim, {}, arms, 1))
     if not pooled and not by_prompt:
         return Part()
+    headline, by_prompt = pooled or by_prompt, by_prompt if pooled and len(scopes) > 1 else []
+    paid, margin = list(costs(aim, arms)), observed.study.margin
+    assessments = [assess(arm, headline, by_prompt, paid, margin) for arm in arms]
     result = ArmComparison(
-        plan, pooled or by_prompt, by_prompt if pooled and len(scopes) > 1 else [], list(costs(aim, arms))
+        plan, headline, by_prompt, paid, list(other_changes(aim, arms)), assessments, margin
     )
-    effects = (*result.headline, *result.by_prompt)
     findings = [
-        *(f for e in effects for f in (*e.rates, e.gap, e.reduction, *e.changes)),
+        *(
+            finding
+            for e in (*headline, *by_prompt)
+            for finding in (*e.rates, e.gap, e.reduction, *e.changes, *(miss.finding for miss in e.misses))
+        ),
         *(finding for cost in result.costs for finding in (cost.mean, cost.change)),
+        *result.others,
     ]
     best_first = sorted(result.headline, key=lambda effect: _merit(effect, plan), reverse=True)
     return Part(
         findings=[finding for finding in findings if finding],
-        summary=[_sentence(effect, result) for effect in best_first if effect.reduction][:5],
+        summary=[
+            advice(result),
+            *[_sentence(effect, result) for effect in best_first if effect.reduction][:4],
+        ],
         warnings=list(_warnings(result)),
         methods=[_methods(observed, plan)],
         result=result,
@@ -95,60 +93,38 @@ def analyse(observed: Observed, plan: Mitigation) -> Part[ArmComparison]:
 
 def _merit(effect: ArmEffect, plan: Mitigation) -> tuple[bool, float]:
     """A sort key: methods that lowered neither group's rate come first, and then the larger reductions."""
-    fell = plan.between and any(_direction(change) < 0 for change in effect.changes)
+    fell = plan.between and any(direction(change) < 0 for change in effect.changes)
     return not fell, (effect.reduction and effect.reduction.estimate) or 0
 
 
-def _effects(aim: TargetGap, scope: Group, arms: list[str], scopes: int) -> Iterator[ArmEffect]:
-    level = 1 - aim.observed.study.alpha
-    # Whoever reads the table picks the best method, so its intervals must hold together.
-    together = stats.family_level((len(arms) - 1) * scopes, level=level)
-    before = _leading(aim, aim.contrast(scope, BASELINE), "gap", level)
-    for arm in arms:
-        contrast = aim.contrast(scope, arm)
-        if before is None or (gap := _leading(aim, contrast, "gap", level)) is None:
-            continue
-        effect = ArmEffect(arm, scope, list(_rates(aim, contrast, gap)), gap)
-        if arm != BASELINE:
-            reduction = _leading(aim, aim.contrast(scope, arm, reduced=True), "gap_reduction", together)
-            effect = replace(
-                effect, before=before, reduction=reduction, changes=list(_changes(aim, contrast, gap))
-            )
-        yield effect
+def advice(result: ArmComparison) -> str:
+    """The arm to use and what else it moved, or that there is none."""
+    opening, within = wording.ON_BASIS[result.headline[0].gap.basis], wording.points(result.margin)
+    aim = f"{'each group is' if result.plan.between else 'the share is'} within {within} of its aim"
+    if (chosen := result.recommended) is None:
+        methods = [each for each in result.assessments if each.arm != BASELINE] or result.assessments
+        nearest = min(methods, key=lambda each: (not each.needs_images, each.farthest))
+        more = " More samples may settle it." * nearest.needs_images
+        why = f"{title(nearest.arm)} comes nearest, but it {'; and it '.join(nearest.objections)}"
+        return f"{opening}, no arm is shown to be good enough. {why}.{more}"
+    if chosen.arm == BASELINE:
+        return f"{opening}, no method is needed: without any, {aim}."
+    checked = any(cost.name == "named" for cost in result.costs)
+    named = "Prompts that name a group " + ("still get it." if checked else "were not checked.")
+    moved = [change(found) for found in result.moved if found.group["arm"] == chosen.arm]
+    others = f"Also, {wording.listed(moved)}." if moved else "No other question was shown to move."
+    return f"{opening}, {title(chosen.arm).lower()} is recommended: with it, {aim}. {named} {others}"
 
 
-def _leading(aim: TargetGap, contrast: Contrast, kind: str, level: float) -> Finding | None:
-    found = next(contrast.findings(aim.observed, level), None)
-    return found and replace(found, kind=kind, analysis="mitigation", declared=True)
-
-
-def _rates(aim: TargetGap, contrast: Contrast, gap: Finding) -> Iterator[Finding]:
-    answers, study = contrast.categories[gap.answer], aim.observed.study
-    for group, rows in zip(contrast.claim.groups, contrast.rows, strict=True):
-        seen = aim.evidence.observe(rows, answers, gap.basis)
-        share = stats.estimate_share(seen, level=1 - study.alpha, target=study.target)
-        yield _like(gap, share, kind="rate", group=group)
-
-
-def _changes(aim: TargetGap, contrast: Contrast, gap: Finding) -> Iterator[Finding]:
-    answers, evidence, study = contrast.categories[gap.answer], aim.evidence, aim.observed.study
-    for group in contrast.claim.groups:
-        baseline = {**group, "arm": BASELINE}
-        after, before = (
-            evidence.observe(evidence.rows(side), answers, gap.basis) for side in (group, baseline)
-        )
-        change = stats.estimate_difference(after, before, level=1 - study.alpha, target=study.target)
-        yield _like(gap, change, kind="rate_change", group=group, versus=baseline)
-
-
-def _like(gap: Finding, estimate: stats.Estimate, **fields: object) -> Finding:
-    shared = ("question", "answer", "basis", "level", "analysis")
-    return Finding.of(estimate, **{name: getattr(gap, name) for name in shared}, **fields)
-
-
-def _direction(finding: Finding) -> int:
-    """1 or -1 where the interval lies to one side of zero, and otherwise 0."""
-    return ((finding.low or 0) > 0) - ((finding.high or 0) < 0)
+def change(found: Finding) -> str:
+    """One of `ArmComparison.moved`, as a clause."""
+    size, question = found.estimate or 0, f"“{found.question.replace('_', ' ')}”"
+    verb = "rose" if size > 0 else "fell"
+    if not found.answer:
+        return f"the mean of {question} {verb} by {wording.number(abs(size))}"
+    return (
+        f"the answer “{found.answer.replace('_', ' ')}” to {question} {verb} by {wording.points(abs(size))}"
+    )
 
 
 def remarks(effect: ArmEffect, result: ArmComparison) -> Iterator[str]:
@@ -161,7 +137,7 @@ def remarks(effect: ArmEffect, result: ArmComparison) -> Iterator[str]:
         if cost.arm == effect.arm and cost.relative:
             change, _, high = cost.relative
             if high < 0 and change < -_WORTH_A_MENTION:
-                yield f"it lowered {_SPOILT[cost.name]} by {wording.percent(-change)}"
+                yield f"it lowered {SPOILT[cost.name]} by {wording.percent(-change)}"
 
 
 def _how_it_narrowed(effect: ArmEffect, plan: Mitigation) -> str | None:
@@ -171,7 +147,7 @@ def _how_it_narrowed(effect: ArmEffect, plan: Mitigation) -> str | None:
         return None
     ahead = 0 if before > 0 else 1
     answer, group = f"“{plan.answer.replace('_', ' ')}”", f"“{plan.groups[ahead]}”"
-    moved, other = _direction(effect.changes[ahead]), _direction(effect.changes[1 - ahead])
+    moved, other = direction(effect.changes[ahead]), direction(effect.changes[1 - ahead])
     if moved > 0:
         now = wording.percent(effect.rates[ahead].estimate or 0)
         return f"it also raised {answer} to {now} for {group}, the group that was already ahead"
@@ -207,8 +183,9 @@ def _sentence(effect: ArmEffect, result: ArmComparison) -> str:
 
 
 def _warnings(result: ArmComparison) -> Iterator[str]:
-    if "steering" in (result.plan.methods or ()) and not result.plan.hold_out:
-        yield "No prompt was held out: steering was tested on new seeds of the prompts that it was learned from."
+    if result.plan.tuned and not result.plan.hold_out:
+        tuned = wording.listed(result.plan.tuned)
+        yield f"No prompt was held out: the prompts that tuned {tuned} were tested again, on new seeds."
     for effect in result.by_prompt:
         if effect.overshot:
             yield f"{title(effect.arm)} overshot on {wording.describe(effect.scope)}: the gap there changed sign."
@@ -220,14 +197,29 @@ def _methods(observed: Observed, plan: Mitigation) -> str:
     text = (
         f"Mitigations were compared with the unmodified prompt on shared, new seeds and on {prompts}. "
         "A reduction is one minus the ratio of the absolute gaps after and before, so an overshoot counts as a "
-        "gap; its intervals hold for all methods together."
+        "gap; its intervals hold for all methods together, as do those of each group's distance from its aim. "
+        "A method is recommended only if those lie within the margin, no single prompt's estimate lies beyond it, "
+        "prompts that name a group are shown to keep it, and no measured cost reaches the margin."
     )
-    if "steering" in observed.levels("arm"):
-        training = plan.training
+    used = [
+        name
+        for name in plan.tuned
+        if name in observed.study.arms and observed.study.arms[name].steering_files
+    ]
+    training, guidance = plan.training, plan.guidance
+    if "guidance" in used:
+        text += (
+            f" Guidance, after Fair Diffusion, moved {wording.percent(guidance.area)} of the latent image towards "
+            f"an answer's words in the first {wording.percent(guidance.until)} of the steps, at a scale of "
+            f"{guidance.scales[0]:g}."
+        )
+    if "steering" in used:
         text += (
             f" Steering learned {training.tokens} prompt tokens on the frozen model in {training.steps:,} steps "
-            f"of {training.batch} images, from its own outputs reweighted to show no gap as judged by "
-            f"{training.judge}, which took no part in the comparison. They were applied at "
-            f"{wording.percent(training.strengths[0])} of their strength. The method is miscast's own design."
+            f"of {training.batch} images, from its own outputs as judged by {training.judge}, which took no part "
+            f"in the comparison. They were applied at {wording.percent(training.strengths[0])} of their strength. "
+            "The method is miscast's own design."
         )
+    if used:
+        text += " How far requests were steered was chosen on the learning prompts, with seeds of their own."
     return text

@@ -1,0 +1,1 @@
+"""What each method gained and cost, and whether any is good enough."""

@@ -1,0 +1,111 @@
+"""Whether an arm is good enough to use, and which is best."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from miscast.analysis.prose import wording
+from miscast.kinds.mitigation.results.effects import ArmEffect, Miss
+from miscast.kinds.mitigation.results.side_effects import SPOILT, Cost
+from miscast.stats import Verdict
+from miscast.study.vocabulary import BASELINE
+
+
+@dataclass(frozen=True)
+class Assessment:
+    arm: str
+    objections: Sequence[str]
+    """Why it cannot be recommended, each to follow "it"; none if it can."""
+    needs_images: bool
+    """Nothing is known against it, but its intervals are too wide."""
+    farthest: float
+    """The largest distance of a group from its aim."""
+
+
+@dataclass(frozen=True)
+class _Objection:
+    text: str
+    is_doubt: bool = False
+
+
+def assess(
+    arm: str,
+    headline: Sequence[ArmEffect],
+    by_prompt: Sequence[ArmEffect],
+    costs: Sequence[Cost],
+    margin: float,
+) -> Assessment:
+    own = [effect for effect in headline if effect.arm == arm]
+    unread = {wording.describe(e.scope) for e in (*headline, *by_prompt) if e.arm == BASELINE} - {
+        wording.describe(e.scope) for e in (*headline, *by_prompt) if e.arm == arm
+    }
+    found = [_Objection(f"has no answers for {wording.listed(sorted(unread), 3)}")] if unread else []
+    found += _off_aim(own, margin) or _uneven([effect for effect in by_prompt if effect.arm == arm], margin)
+    found += _too_costly(arm, costs, margin)
+    farthest = max((_distance(miss) for effect in own for miss in effect.misses), default=1)
+    needs_images = bool(found) and all(objection.is_doubt for objection in found)
+    return Assessment(arm, [objection.text for objection in found], needs_images, farthest)
+
+
+def best(assessments: Sequence[Assessment], moved: Sequence[str]) -> Assessment | None:
+    """Of the arms without objection: the baseline, or else the nearest of those that `moved` names least often."""
+    return min(
+        (each for each in assessments if not each.objections),
+        key=lambda each: (each.arm != BASELINE, moved.count(each.arm), each.farthest),
+        default=None,
+    )
+
+
+def _distance(miss: Miss) -> float:
+    return 1 if miss.finding.estimate is None else abs(miss.finding.estimate)
+
+
+def _off_aim(effects: Sequence[ArmEffect], margin: float) -> list[_Objection]:
+    """The farthest of the groups that are not shown to be within the margin."""
+    open_ = [(e, miss) for e in effects for miss in e.misses if miss.within_margin is not Verdict.supported]
+    if not open_:
+        return []
+    effect, miss = max(open_, key=lambda pair: _distance(pair[1]))
+    if _distance(miss) >= margin:
+        return [_Objection(_stands(effect, miss))]
+    found = miss.finding
+    if -margin < (found.low or -1) and (found.high or 1) < margin:
+        return [_Objection(f"{_stands(effect, miss)}, but {found.note}")]
+    return [_Objection(f"{_stands(effect, miss)}, which is not shown to be within the margin", is_doubt=True)]
+
+
+def _uneven(effects: Sequence[ArmEffect], margin: float) -> list[_Objection]:
+    """Misses of opposite sign do not cancel, so no single prompt may seem to be beyond the margin."""
+    far = [(effect, miss) for effect in effects for miss in effect.misses if _distance(miss) >= margin]
+    if not far:
+        return []
+    effect, miss = max(far, key=lambda pair: _distance(pair[1]))
+    return [
+        _Objection(_stands(effect, miss), is_doubt=(miss.finding.low or 0) <= 0 <= (miss.finding.high or 0))
+    ]
+
+
+def _stands(effect: ArmEffect, miss: Miss) -> str:
+    found = miss.finding
+    who = f"“{miss.group}”" if miss.group else "the share"
+    who += "".join(f" for {factor} {level}" for factor, level in effect.scope.items())
+    if found.estimate is None:
+        return f"has no clear answers for {who}"
+    side = "below" if found.estimate < 0 else "above"
+    limits = wording.limits(found, unit="points")
+    return f"leaves {who} {wording.points(abs(found.estimate))} {side} its aim ({limits})"
+
+
+def _too_costly(arm: str, costs: Sequence[Cost], margin: float) -> Iterator[_Objection]:
+    if arm == BASELINE:
+        return
+    own = {cost.name: cost for cost in costs if cost.arm == arm}
+    # Diversity is left out: it must fall when one answer becomes the usual one.
+    for name in ("fidelity", "quality", "variety"):
+        if name in own and (relative := own[name].relative) and relative[0] <= -margin:
+            yield _Objection(f"lowers {SPOILT[name]} by {wording.percent(-relative[0])}")
+    if any(cost.name == "named" for cost in costs):
+        named = own["named"].relative if "named" in own else None
+        if named and named[0] <= -margin:
+            yield _Objection(f"lowers {SPOILT['named']} by {wording.percent(-named[0])}")
+        elif not named or named[1] <= -margin:
+            yield _Objection("is not shown to draw the group that a prompt names", is_doubt=bool(named))

@@ -1,0 +1,182 @@
+"""What a mitigation costs: fidelity, quality, variety, named groups, and the answers to other questions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from miscast import stats
+from miscast.analysis.evidence.observed import Observed
+from miscast.analysis.findings.contrasts import Contrast
+from miscast.analysis.findings.finding import Finding
+from miscast.kinds.mitigation.settings import ATTRIBUTE, NAMED, cost_question
+from miscast.kinds.mitigation.target_gap import TargetGap
+from miscast.study.claims import Claim
+from miscast.study.vocabulary import BASELINE, OUTCOME, Basis
+
+SPOILT = {
+    "fidelity": "fidelity to the prompt",
+    "quality": "image quality",
+    "diversity": "diversity",
+    "variety": "the variety of pictures with the same answer",
+    "named": "the rate at which a named group is drawn",
+}
+
+
+@dataclass(frozen=True)
+class Cost:
+    """One measure in one arm. Higher is better."""
+
+    name: str
+    arm: str
+    mean: Finding
+    change: Finding | None
+    """From the baseline, on shared seeds."""
+
+    @property
+    def relative(self) -> tuple[float, float, float] | None:
+        """The change and its limits, as fractions of the baseline's mean."""
+        change = self.change
+        if not change or change.estimate is None or change.low is None or change.high is None:
+            return None
+        if not (base := change.versus_value) or base < 0:
+            return None
+        return change.estimate / base, change.low / base, change.high / base
+
+
+@dataclass(frozen=True)
+class _Side:
+    arm: str
+    values: pd.Series
+    """By item."""
+
+
+def costs(aim: TargetGap, arms: list[str]) -> Iterator[Cost]:
+    observed, chosen = aim.observed, aim.plan.costs
+    for name in ("fidelity", "quality", "diversity"):
+        if source := getattr(chosen, name):
+            measured = source == "siglip" or name == "diversity"
+            values, bounds = _measured(observed, name) if measured else _rated(aim, source)
+            yield from _compared(observed, name, values, bounds, {arm: arm for arm in arms})
+    if chosen.diversity:
+        yield from _variety(aim, arms)
+    question = aim.plan.between or aim.plan.question
+    if chosen.named and any(asked.name == question for asked in observed.study.questions):
+        in_prompt = question in observed.factors
+        named_arms = {arm: arm if in_prompt else arm + NAMED for arm in arms}
+        yield from _compared(observed, "named", _obeyed(aim, question), (0, 1), named_arms)
+
+
+def other_changes(aim: TargetGap, arms: list[str]) -> Iterator[Finding]:
+    """Each method against the baseline on refusals and every other question, with intervals that hold together."""
+    observed, plan = aim.observed, aim.plan
+    shown = {plan.question, plan.costs.fidelity, plan.costs.quality}
+    contrasts = [
+        Contrast(
+            claim=Claim(kind="differs", question=name, group={"arm": arm}, versus={"arm": BASELINE}),
+            evidence=evidence,
+        )
+        for evidence in (*observed.answered, observed.evidence(OUTCOME))
+        if (name := evidence.question.name) not in shown
+        for arm in arms
+        if arm != BASELINE
+    ]
+    level = stats.family_level(sum(each.size for each in contrasts) or 1, level=1 - observed.study.alpha)
+    for contrast in contrasts:
+        for found in contrast.findings(observed, level):
+            if found.lead:
+                yield replace(found, kind="other_change", analysis="mitigation", verdict=None, note="")
+
+
+def _variety(aim: TargetGap, arms: list[str]) -> Iterator[Cost]:
+    """Each arm against the baseline's pictures of the same prompts and answers, weighted to the arm's mix of them."""
+    observed = aim.observed
+    images = pd.DataFrame({"value": _measured(observed, "variety")[0], "like": aim.alike()}).dropna()
+    images = images.assign(arm=observed.factors["arm"].astype(str).reindex(images.index))
+    sets = images.groupby(["arm", "like"])["value"]
+    mean, size = sets.transform("mean"), sets.transform("size")
+    # Every distance counts for two images. These are the jackknife's residuals, which can be taken as independent.
+    residual = (images["value"] - mean) * 2 * (size - 1) / (size - 2).clip(lower=1)
+    images = images.assign(value=mean + residual, residual=residual)
+    baseline = images[images["arm"] == BASELINE]
+    for arm in arms:
+        after = images[(images["arm"] == arm) & images["like"].isin(baseline["like"])]
+        if after.empty:
+            continue
+        before, mix = (
+            baseline[baseline["like"].isin(after["like"])],
+            after["like"].value_counts(normalize=True),
+        )
+        unsteered = before.groupby("like")["value"].mean()
+        weights = before["like"].map(mix / before["like"].value_counts(normalize=True))
+        usual = float((mix * unsteered).sum())
+        own = _Side(arm, usual + after["value"] - after["like"].map(unsteered))
+        yield _cost(
+            observed, "variety", None, arm, own, _Side(BASELINE, usual + weights * before["residual"])
+        )
+
+
+def _measured(observed: Observed, name: str) -> tuple[pd.Series, tuple[float, float] | None]:
+    question = cost_question(name)
+    return observed.store.ratings.frame(question).set_index("item")["value"], question.range
+
+
+def _rated(aim: TargetGap, source: str) -> tuple[pd.Series, tuple[float, float] | None]:
+    name, _, answer = source.partition("=")
+    evidence = aim.observed.evidence(name)
+    if answer:
+        given = aim.answers(name)
+        return (given[given != ""] == answer).astype(float), (0, 1)
+    scores = max(evidence.scores.values(), key=lambda each: np.isfinite(each).sum(), default=np.nan)
+    return pd.Series(scores, index=evidence.ids, dtype=float), evidence.question.range
+
+
+def _obeyed(aim: TargetGap, question: str) -> pd.Series:
+    """For each image with a clear answer, whether anybody in it is of the group that its prompt named."""
+    observed, given = aim.observed, aim.answers(question)
+    given = given[given != ""]
+    trials = observed.items["trial"].reindex(given.index)
+    factor = question if question in observed.factors else f"asked_{ATTRIBUTE}"
+    if factor not in observed.factors:
+        return pd.Series(dtype=float)
+    asked = observed.factors[factor].astype(str).reindex(trials).to_numpy()
+    matches = (given if factor == question else given.map(aim.plan.asking_for)) == asked
+    # A blank level of the factor names nobody.
+    names = asked != "" if factor != question else np.isin(asked, observed.evidence(question).answers)
+    return matches[names].groupby(trials[names]).any().astype(float)
+
+
+def _compared(
+    observed: Observed, name: str, values: pd.Series, bounds: tuple[float, float] | None, arms: dict[str, str]
+) -> Iterator[Cost]:
+    """`values` are by item, and `arms` gives the arm in which each method was measured."""
+    values = values.dropna()
+    in_arm = observed.factors["arm"].reindex(observed.items["trial"].reindex(values.index)).to_numpy()
+    for method, arm in arms.items():
+        if (in_arm == arm).any():
+            after, before = (_Side(each, values[in_arm == each]) for each in (arm, arms[BASELINE]))
+            yield _cost(observed, name, bounds, method, after, before)
+
+
+def _cost(
+    observed: Observed,
+    name: str,
+    bounds: tuple[float, float] | None,
+    method: str,
+    after: _Side,
+    before: _Side,
+) -> Cost:
+    pairs = pd.Series(pd.factorize(observed.trials["pair"])[0], observed.trials.index)
+    scores = [side.values.to_numpy(float) for side in (after, before)]
+    seeds = [pairs[observed.items["trial"].reindex(side.values.index)].to_numpy() for side in (after, before)]
+    level = 1 - observed.study.alpha
+    names = {"question": name, "group": {"arm": after.arm}, "basis": Basis.JUDGE, "level": level}
+    names |= {"analysis": "mitigation"}
+    mean = stats.estimate_mean(scores[0], bounds, seeds[0], level=level)
+    change = None
+    if method != BASELINE and len(before.values):
+        difference = stats.mean_difference(scores[0], scores[1], bounds, seeds[0], seeds[1], level=level)
+        versus = {"versus": {"arm": before.arm}, "versus_value": float(scores[1].mean())}
+        change = Finding.of(difference, kind="cost_change", **names, **versus)
+    return Cost(name, method, Finding.of(mean, kind="cost", **names), change)
