@@ -180,9 +180,7 @@ def test_in_scenes_a_gap_closed_by_less_helping_is_reported_as_that(tmp_path):
 def tiny(tmp_path):
     pipelines.stable_diffusion(length=77).save_pretrained(tmp_path / "model")
     generators = {"tiny": {"provider": "diffusers", "model": "model", "steps": 1, "guidance": 1}}
-    (tmp_path / "all.csv").write_text("population,woman\nall,95%\n", encoding="utf-8")
     plan = WOMEN | {
-        "references": ["all.csv"],
         "training": {"steps": 2, "batch": 2, "strengths": [1], "checks": 2},
         "samples": 2,
         "methods": ["steering"],
@@ -260,11 +258,11 @@ def test_the_manuals_snippet_draws_the_pixels_of_each_groups_steered_and_unsteer
     monkeypatch.chdir(tmp_path)
     scope = {"pipeline": diffusers.DiffusionPipeline.from_pretrained("model")}
     (snippet,) = (text for language, _, text in blocks(MANUAL) if language == "python")
-    exec(snippet, scope)  # noqa: S102
+    exec(snippet, scope)
     assert scope["steering"]["shares"] == {"pilot": {"<more>": 0.5}, "nurse": {}}
     sent = set()
-    for trial in trials.itertuples():
-        sent.add(prompt := scope["steered"](trial.prompt, trial.job, trial.sample))
+    for trial in trials.assign(n=trials.groupby("job").cumcount()).itertuples():
+        sent.add(prompt := scope["steered"](trial.prompt, trial.job, trial.n))
         noise = torch.Generator().manual_seed(trial.seed)
         drawn = scope["pipeline"](prompt, num_inference_steps=1, guidance_scale=1, generator=noise, **size)
         assert np.array_equal(drawn.images[0], open_image(study / "mitigation" / trial.file))
