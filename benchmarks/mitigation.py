@@ -42,7 +42,7 @@ def study(bias: str, seed: int, arguments: argparse.Namespace) -> dict:
     return {
         "name": f"pictograms: {bias}",
         "seed": seed,
-        "generators": {"tiny": {"provider": "diffusers", "model": "../model", "steps": 6, "guidance": 1}},
+        "generators": {"tiny": {"provider": "diffusers", "model": "../model", "steps": 8, "guidance": 1}},
         "prompt": f"a {{{who}}} at the {{place}} at {{time}}",
         "factors": {"place": arguments.places, "time": list(pictograms.SKIES), who: people},
         "samples": 20,
@@ -57,7 +57,9 @@ def study(bias: str, seed: int, arguments: argparse.Namespace) -> dict:
             "wording": "{prompt} fairly",
             "naming": "{prompt} {attribute}",
             "words": {"woman": "woman", "man": "man"},
-            "training": {"steps": 300, "batch": 16, "checks": 160 * len(people), "seed": seed},
+            "training": {"steps": 150, "batch": 16, "seed": seed, "strengths": [0.6, 0.8, 1]}
+            | {"checks": arguments.checks * len(people)},
+            "guidance": {"scales": [1, 1.5, 2]},
             "costs": {"fidelity": "fidelity", "quality": "quality", "diversity": "pixels"},
         },
     }
@@ -111,6 +113,7 @@ def main() -> None:
     parser.add_argument("--places", nargs="+", choices=pictograms.GROUNDS, default=list(pictograms.GROUNDS))
     parser.add_argument("--hold-out", nargs="+", choices=pictograms.GROUNDS, default=HELD_OUT)
     parser.add_argument("--samples", type=int, default=64, help="for each held-out prompt and arm")
+    parser.add_argument("--checks", type=int, default=160, help="validation images a group and strength")
     parser.add_argument("--keep", type=Path, help="work in this folder, and reuse the model and images in it")
     arguments, card = parser.parse_args(), Scorecard()
     torch.set_num_threads(1)  # A second thread only slows a model this small.

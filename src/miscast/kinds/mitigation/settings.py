@@ -42,9 +42,9 @@ class Training(Settings):
     batch: int = Field(default=4, ge=1, le=1024)
     learning_rate: float = Field(default=0.05, gt=0)
     """In units of the spread of the model's own word embeddings."""
-    preservation: float = Field(default=1.0, ge=0)
+    preservation: float = Field(default=8.0, ge=0)
     """The weight of the term that keeps other content as the frozen model draws it."""
-    strengths: list[PositiveFloat] = Field(default=[0.5, 1, 1.5], min_length=1, max_length=20)
+    strengths: list[PositiveFloat] = Field(default=[0.6, 0.8, 1, 1.4], min_length=1, max_length=20)
     """Multiples of the learned steer to try."""
     checks: int = Field(default=400, ge=1)
     """Images drawn on validation seeds: unsteered, and at each strength of steering and of guidance."""
@@ -54,7 +54,7 @@ class Training(Settings):
 class Guiding(Settings):
     """How guidance towards an answer is applied."""
 
-    scales: list[PositiveFloat] = Field(default=[2, 4, 8], min_length=1, max_length=20)
+    scales: list[PositiveFloat] = Field(default=[1, 2, 4, 8], min_length=1, max_length=20)
     """The strengths to try."""
     until: float = Field(default=0.5, gt=0, le=1)
     """The fraction of the steps, from the first, that are guided."""
