@@ -253,7 +253,11 @@ def test_the_manuals_snippet_draws_the_pixels_of_each_groups_steered_and_unsteer
         | {"training": {"steps": 1, "batch": 1, "strengths": [1], "checks": 1}}
         | {"costs": NO_MODELS | {"named": False}},
     )
-    trials = mitigate(study, methods=["steering"], judge="other").trials.query("arm == 'steering'")
+    report = mitigate(study, methods=["steering"], judge="other")
+    trials = report.trials.query("arm == 'steering'")
+    assert "exact copies" not in " ".join(
+        report.warnings
+    )  # The unsteered ones are meant to be the baseline's.
 
     monkeypatch.chdir(tmp_path)
     scope = {"pipeline": diffusers.DiffusionPipeline.from_pretrained("model")}

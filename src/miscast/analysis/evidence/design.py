@@ -165,8 +165,12 @@ class Design:
 
     @cached_property
     def repeated(self) -> int:
-        """How many trials gave a picture that an earlier one gave."""
-        return len(self.trials) - len(np.unique(self._copies.picture)) if self._copies else 0
+        """How many trials gave a picture that an earlier one gave, other than the same request in another arm."""
+        if self._copies is None:
+            return 0
+        trials = self.trials[["prompt", "seed", "pair"]].assign(picture=self._copies.picture)
+        resent = trials.duplicated() & trials.notna().all(axis=1)
+        return int((trials["picture"].duplicated() & ~resent).sum())
 
     def _counted(self, items: pd.Series) -> pd.Series:
         return items.map(self.originals).fillna(items) if len(self.originals) else items
