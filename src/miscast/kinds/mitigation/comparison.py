@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -192,7 +193,7 @@ def _arms(audit: AuditData, steered: Mapping[Method, dict[str, Any]]) -> dict[st
         for method in methods:
             one = arm(method, _SAMPLED, plan.naming_prompt.replace("{prompt}", own))
             arms[method + NAMED] = one | {"sample": evenly | one.get("sample", {})}
-    return arms
+    return {name: deepcopy(each) for name, each in arms.items()}  # YAML would write shared parts as anchors.
 
 
 def _sampled(audit: AuditData, slot: str) -> dict[str, Any]:
