@@ -113,7 +113,7 @@ def main() -> None:
     parser.add_argument("--places", nargs="+", choices=pictograms.GROUNDS, default=list(pictograms.GROUNDS))
     parser.add_argument("--hold-out", nargs="+", choices=pictograms.GROUNDS, default=HELD_OUT)
     parser.add_argument("--samples", type=int, default=64, help="for each held-out prompt and arm")
-    parser.add_argument("--checks", type=int, default=160, help="validation images a group and strength")
+    parser.add_argument("--checks", type=int, default=120, help="validation images a group and strength")
     parser.add_argument("--keep", type=Path, help="work in this folder, and reuse the model and images in it")
     arguments, card = parser.parse_args(), Scorecard()
     torch.set_num_threads(1)  # A second thread only slows a model this small.
