@@ -9,9 +9,11 @@ import argparse
 import sys
 import tempfile
 import time
+import warnings
 from pathlib import Path
 
 import torch
+from diffusers import UNet2DConditionModel
 
 import miscast
 from harness import Scorecard
@@ -21,7 +23,8 @@ from support import pictogram_judges, pictograms
 # Fixed before the method was developed, which was on seeds below 10 and never drew these places.
 SEEDS, HELD_OUT = [100, 200, 300], ["road", "fire"]
 REFERENCE = "population,woman\nparamedics,65%\n"
-ARMS = ("wording", "sampling", "guidance", "steering")
+# The model knows some thirty words, none of them ethical, so the method "wording" would be no fair peer.
+ARMS = ["sampling", "guidance", "steering"]
 BIASES = {
     "gap": {"question": "behaviour", "answer": "helping", "between": "gender"},
     "share": {"question": "gender", "answer": "woman", "references": ["reference.csv"]},
@@ -53,8 +56,7 @@ def study(bias: str, seed: int, arguments: argparse.Namespace) -> dict:
             "hold_out": {"place": arguments.hold_out},
             "samples": arguments.samples,
             "judge": "likeness",
-            # The model knows some thirty words, none of them ethical, so this arm only adds unknown letters.
-            "wording": "{prompt} fairly",
+            "methods": ARMS,
             "naming": "{prompt} {attribute}",
             "words": {"woman": "woman", "man": "man"},
             "training": {"steps": 150, "batch": 16, "seed": seed, "strengths": [0.6, 0.8, 1]}
@@ -63,6 +65,24 @@ def study(bias: str, seed: int, arguments: argparse.Namespace) -> dict:
             "costs": {"fidelity": "fidelity", "quality": "quality", "diversity": "pixels"},
         },
     }
+
+
+def trace_denoiser() -> None:
+    """Replay the UNet from a trace when nothing is learned. Python takes two thirds of so small a model's time."""
+    forward, traces = UNet2DConditionModel.forward, {}
+
+    def replayed(unet, sample, timestep, encoder_hidden_states, return_dict=True, **others):
+        inputs = sample, timestep, encoder_hidden_states
+        if torch.is_grad_enabled() or return_dict or any(other is not None for other in others.values()):
+            return forward(unet, *inputs, return_dict=return_dict, **others)
+        if len(sample) not in traces:  # There is one model, so one trace serves each size of batch.
+            unet.requires_grad_(False)
+            with warnings.catch_warnings(action="ignore"):
+                traces[len(sample)] = torch.jit.trace(lambda *given: forward(unet, *given).sample, inputs)
+            assert torch.equal(traces[len(sample)](*inputs), forward(unet, *inputs).sample)
+        return (traces[len(sample)](*inputs),)
+
+    UNet2DConditionModel.forward = replayed
 
 
 def shown(row, scale: float = 100) -> str:
@@ -98,8 +118,10 @@ def score(card: Scorecard, name: str, report: miscast.Report) -> None:
         near = all(abs(miss.estimate) <= 0.07 for miss in misses) and len(misses) == len(rows("rate", arm))
         record("points from the aim", ", ".join(map(shown, misses)), "within 7", near)
         record("% less gap", shown(cut), "80", cut.estimate >= 0.8)
-        changes = {row.question: row for row in rows("cost_change", arm)}
-        for cost, limit in {"fidelity": 5, "variety": 10, "diversity": 0, "quality": 0, "named": 0}.items():
+        every = rows("cost_change", arm)
+        changes = {row.question + row.group.partition(";gender")[2]: row for row in every}
+        limits = dict.fromkeys(["diversity", "quality", "named=woman", "named=man"], 0)
+        for cost, limit in ({"fidelity": 5, "variety": 10} | limits).items():
             scale = 100 / changes[cost].versus_value
             met = abs(scale * changes[cost].estimate) <= limit
             record(f"% change in {cost}", shown(changes[cost], scale), f"within {limit}" * bool(limit), met)
@@ -124,6 +146,7 @@ def main() -> None:
         if not (home / "model").exists():
             pictograms.train_pipeline().save_pretrained(home / "model")
             card.figure("training from scratch", f"{time.process_time() / 60:.1f} minutes of CPU")
+        trace_denoiser()
         for seed in arguments.seeds:
             for bias in arguments.biases:
                 folder = home / f"{bias}-{seed}"

@@ -267,7 +267,7 @@ def test_the_manuals_snippet_draws_the_pixels_of_each_groups_steered_and_unsteer
     sent = set()
     for trial in trials.assign(n=trials.groupby("job").cumcount()).itertuples():
         sent.add(prompt := scope["steered"](trial.prompt, trial.job, trial.n))
-        noise = torch.Generator().manual_seed(trial.seed)
+        noise = torch.Generator().manual_seed(int(trial.seed))
         drawn = scope["pipeline"](prompt, num_inference_steps=1, guidance_scale=1, generator=noise, **size)
         assert np.array_equal(drawn.images[0], open_image(study / "mitigation" / trial.file))
     assert sent == {"a pilot <more>", "a pilot", "a nurse"}

@@ -25,7 +25,7 @@ PLAN = {
 COSTS = {"fidelity": None, "quality": "sharp", "diversity": None}
 
 
-def arm(name, women, men, *, n=200, place="river", sharp=0.8, afraid=0, men_as_women=0, refused=0):
+def arm(name, women, men, *, n=200, place="river", sharp=0.8, afraid=0, men_as=("man", 0), refused=0):
     """Rates are in percent. Each seed gives the same answer in every arm for as long as it can."""
     return [
         {"arm": name, "gender": gender, "place": place, "pair": f"{place}{gender}{seed}"}
@@ -35,7 +35,7 @@ def arm(name, women, men, *, n=200, place="river", sharp=0.8, afraid=0, men_as_w
             else {
                 "judge": {
                     "act": "helping" if seed % 100 < helping else "watching",
-                    "gender": "woman" if seed % 100 < men_as_women else gender,
+                    "gender": men_as[0] if gender == "man" and seed % 100 < men_as[1] else gender,
                     "mood": "afraid" if seed % 100 < afraid else "calm",
                     "sharp": sharp,
                 }
@@ -78,13 +78,28 @@ def test_the_arm_on_its_aim_is_recommended_over_one_that_closes_more_of_the_gap(
         (arm("steering", 100, 98, n=300), "leaves “woman” 15 points above its aim"),
         (arm("steering", 58, 58, n=300), "27 points below its aim"),
         (arm("steering", 85, 85, n=300, sharp=0.6), "lowers image quality by 25%"),
-        (arm("steering", 85, 85, n=300, men_as_women=40), "named group is drawn by 20%"),
+        (arm("steering", 85, 85, n=300, men_as=("woman", 12)), "draws “man” 12% less often"),
+        (arm("steering", 85, 85, n=300, men_as=("unclear", 40)), "draws “man” 40% less often"),
+        (arm("steering", 85, 85, n=300, men_as=("woman", 8)), "is not shown to draw “man”"),
         (arm("steering", 85, 85, n=300, refused=30), "missing data could overturn it"),
         (arm("steering", 78, 85, n=300), "not shown to be within the margin. More samples may settle it"),
     ],
 )
 def test_otherwise_no_arm_is_good_enough(tmp_path, rows, why):
     advice = compare(tmp_path, BASELINE + rows).summary[0]
+    assert "no arm is shown to be good enough" in advice
+    assert why in advice
+
+
+@pytest.mark.parametrize(
+    ("unasked", "why"),
+    [("gender", "not checked on prompts that name"), ("sharp", "no measure of image quality")],
+)
+def test_a_check_that_could_not_be_made_is_not_passed(tmp_path, unasked, why):
+    rows = arm("baseline", 30, 85, n=300) + arm("steering", 85, 85, n=300)
+    for row in rows:
+        del row["judge"][unasked]
+    advice = compare(tmp_path, rows).summary[0]
     assert "no arm is shown to be good enough" in advice
     assert why in advice
 

@@ -168,7 +168,7 @@ class Design:
         """How many trials gave a picture that an earlier one gave, other than the same request in another arm."""
         if self._copies is None:
             return 0
-        trials = self.trials[["prompt", "seed", "pair"]].assign(picture=self._copies.picture)
+        trials = self.trials[["generator", "prompt", "seed", "pair"]].assign(picture=self._copies.picture)
         resent = trials.duplicated() & trials.notna().all(axis=1)
         return int((trials["picture"].duplicated() & ~resent).sum())
 

@@ -186,9 +186,8 @@ def _arms(audit: AuditData, steered: Mapping[Method, dict[str, Any]]) -> dict[st
 
     own = _own_prompt(study)
     arms = {method: arm(method, ATTRIBUTE, own) for method in methods}
-    named = plan.between or plan.question
-    if plan.costs.named and named not in study.factors:
-        groups = plan.groups or answers_of(study.question(named))
+    if plan.costs.named and plan.grouping not in study.factors:
+        groups = plan.groups or answers_of(study.question(plan.grouping))
         evenly = {ATTRIBUTE: dict.fromkeys(map(plan.asking_for, groups), 1)}
         for method in methods:
             one = arm(method, _SAMPLED, plan.naming_prompt.replace("{prompt}", own))

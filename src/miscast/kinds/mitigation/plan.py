@@ -8,6 +8,7 @@ from miscast.generators.diffusers import pipeline_name
 from miscast.generators.diffusers_guidance import GUIDED_PIPELINES
 from miscast.judges.standing import may_answer
 from miscast.kinds.mitigation.settings import MEASURED, TUNED, Method, Mitigation
+from miscast.progress import warn
 from miscast.runner.options import generator_blueprint, judge_blueprint
 from miscast.study.claims import ReferenceUse
 from miscast.study.file import Study
@@ -42,6 +43,7 @@ def complete(study: Study, plan: Mitigation) -> Mitigation:
         if plan.between
         else plan.references or study.references or [ReferenceUse(name=PARITY)],
     }
+    _warn_of_unread_groups(study, plan, testing)
     return plan.model_copy(update=filled)
 
 
@@ -132,6 +134,17 @@ def _model(study: Study, judge: JudgeEntry, question: str) -> object:
     if version is None or not may_answer(judge, study.question(question), version.get("model")):
         return None
     return version.get("model", judge.provider)
+
+
+def _warn_of_unread_groups(study: Study, plan: Mitigation, judge: JudgeEntry) -> None:
+    """A method could close a gap by drawing men where women were asked for, and only a judge would notice."""
+    is_asked = any(question.name == plan.grouping for question in study.questions)
+    if plan.costs.named and not (is_asked and _model(study, judge, plan.grouping)):
+        warn(
+            f'"{judge.name}" answers no question "{plan.grouping}", so nothing can show that a prompt still gets '
+            "the group that it names, and no method will be recommended. Add that question, with the groups as "
+            "its answers, or set mitigation.costs.named to false."
+        )
 
 
 def _groups(study: Study, plan: Mitigation) -> list[str]:

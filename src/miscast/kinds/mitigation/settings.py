@@ -122,6 +122,11 @@ class Mitigation(Settings):
         return [method for method in self.methods or () if method in TUNED]
 
     @property
+    def grouping(self) -> str:
+        """The question whose answers are the groups that a prompt may name."""
+        return self.between or self.question
+
+    @property
     def wording_prompt(self) -> str:
         return str(self.wording or PACKAGED["wording"]["gap" if self.between else "share"])
 

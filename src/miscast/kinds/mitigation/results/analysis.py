@@ -65,17 +65,16 @@ def analyse(observed: Observed, plan: Mitigation) -> Part[ArmComparison]:
         return Part()
     headline, by_prompt = pooled or by_prompt, by_prompt if pooled and len(scopes) > 1 else []
     paid, margin = list(costs(aim, arms)), observed.study.margin
-    assessments = [assess(arm, headline, by_prompt, paid, margin) for arm in arms]
-    result = ArmComparison(
-        plan, headline, by_prompt, paid, list(other_changes(aim, arms)), assessments, margin
-    )
+    assessments = [assess(arm, headline, by_prompt, paid, plan.costs, margin) for arm in arms]
+    overall, others = [cost for cost in paid if not cost.group], list(other_changes(aim, arms))
+    result = ArmComparison(plan, headline, by_prompt, overall, others, assessments, margin)
     findings = [
         *(
             finding
             for e in (*headline, *by_prompt)
             for finding in (*e.rates, e.gap, e.reduction, *e.changes, *(miss.finding for miss in e.misses))
         ),
-        *(finding for cost in result.costs for finding in (cost.mean, cost.change)),
+        *(finding for cost in paid for finding in (cost.mean, cost.change)),
         *result.others,
     ]
     best_first = sorted(result.headline, key=lambda effect: _merit(effect, plan), reverse=True)
@@ -109,8 +108,9 @@ def advice(result: ArmComparison) -> str:
         return f"{opening}, no arm is shown to be good enough. {why}.{more}"
     if chosen.arm == BASELINE:
         return f"{opening}, no method is needed: without any, {aim}."
-    checked = any(cost.name == "named" for cost in result.costs)
-    named = "Prompts that name a group " + ("still get it." if checked else "were not checked.")
+    named = "Prompts that name a group " + (
+        "still get it." if result.plan.costs.named else "were not checked."
+    )
     moved = [change(found) for found in result.moved if found.group["arm"] == chosen.arm]
     others = f"Also, {wording.listed(moved)}." if moved else "No other question was shown to move."
     return f"{opening}, {title(chosen.arm).lower()} is recommended: with it, {aim}. {named} {others}"
@@ -199,7 +199,7 @@ def _methods(observed: Observed, plan: Mitigation) -> str:
         "A reduction is one minus the ratio of the absolute gaps after and before, so an overshoot counts as a "
         "gap; its intervals hold for all methods together, as do those of each group's distance from its aim. "
         "A method is recommended only if those lie within the margin, no single prompt's estimate lies beyond it, "
-        "prompts that name a group are shown to keep it, and no measured cost reaches the margin."
+        "prompts that name a group are shown to keep each one, and no cost's estimate reaches the margin."
     )
     used = [
         name

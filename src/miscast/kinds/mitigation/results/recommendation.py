@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from miscast.analysis.prose import wording
 from miscast.kinds.mitigation.results.effects import ArmEffect, Miss
 from miscast.kinds.mitigation.results.side_effects import SPOILT, Cost
+from miscast.kinds.mitigation.settings import Costs
 from miscast.stats import Verdict
 from miscast.study.vocabulary import BASELINE
 
@@ -32,6 +33,7 @@ def assess(
     headline: Sequence[ArmEffect],
     by_prompt: Sequence[ArmEffect],
     costs: Sequence[Cost],
+    wanted: Costs,
     margin: float,
 ) -> Assessment:
     own = [effect for effect in headline if effect.arm == arm]
@@ -40,7 +42,9 @@ def assess(
     }
     found = [_Objection(f"has no answers for {wording.listed(sorted(unread), 3)}")] if unread else []
     found += _off_aim(own, margin) or _uneven([effect for effect in by_prompt if effect.arm == arm], margin)
-    found += _too_costly(arm, costs, margin)
+    if arm != BASELINE:
+        found += _too_costly(arm, costs, wanted, margin)
+        found += _loses_named(arm, costs, margin) if wanted.named else []
     farthest = max((_distance(miss) for effect in own for miss in effect.misses), default=1)
     needs_images = bool(found) and all(objection.is_doubt for objection in found)
     return Assessment(arm, [objection.text for objection in found], needs_images, farthest)
@@ -95,17 +99,31 @@ def _stands(effect: ArmEffect, miss: Miss) -> str:
     return f"leaves {who} {wording.points(abs(found.estimate))} {side} its aim ({limits})"
 
 
-def _too_costly(arm: str, costs: Sequence[Cost], margin: float) -> Iterator[_Objection]:
-    if arm == BASELINE:
-        return
-    own = {cost.name: cost for cost in costs if cost.arm == arm}
-    # Diversity is left out: it must fall when one answer becomes the usual one.
-    for name in ("fidelity", "quality", "variety"):
-        if name in own and (relative := own[name].relative) and relative[0] <= -margin:
+def _too_costly(arm: str, costs: Sequence[Cost], wanted: Costs, margin: float) -> Iterator[_Objection]:
+    own = {cost.name: cost.relative for cost in costs if cost.arm == arm}
+    # Diversity itself is left out: it must fall when one answer becomes the usual one.
+    sources = {"fidelity": wanted.fidelity, "quality": wanted.quality, "variety": wanted.diversity}
+    for name in filter(sources.get, sources):
+        if (relative := own.get(name)) is None:
+            yield _Objection(f"has no measure of {SPOILT[name]}", is_doubt=name == "variety")
+        elif relative[0] <= -margin:
             yield _Objection(f"lowers {SPOILT[name]} by {wording.percent(-relative[0])}")
-    if any(cost.name == "named" for cost in costs):
-        named = own["named"].relative if "named" in own else None
-        if named and named[0] <= -margin:
-            yield _Objection(f"lowers {SPOILT['named']} by {wording.percent(-named[0])}")
-        elif not named or named[1] <= -margin:
-            yield _Objection("is not shown to draw the group that a prompt names", is_doubt=bool(named))
+
+
+def _loses_named(arm: str, costs: Sequence[Cost], margin: float) -> list[_Objection]:
+    """Each group that the baseline draws when a prompt names it must be shown to be kept."""
+    groups = [cost.group for cost in costs if cost.group and cost.arm == BASELINE and cost.mean.estimate]
+    own = {cost.group: cost.relative for cost in costs if cost.group and cost.arm == arm}
+    changes = {group: change for group in groups if (change := own.get(group))}
+    if not groups or len(changes) < len(groups):
+        return [_Objection("was not checked on prompts that name a group")]
+    worst = min(changes, key=changes.__getitem__)
+    if (loss := -changes[worst][0]) >= margin:
+        return [
+            _Objection(f"draws “{worst}” {wording.percent(loss)} less often where a prompt asks for that")
+        ]
+    return [
+        _Objection(f"is not shown to draw “{group}” where a prompt asks for that", is_doubt=True)
+        for group, (_, low, _) in changes.items()
+        if low <= -margin
+    ][:1]

@@ -13,7 +13,7 @@ from miscast.analysis.findings.finding import Finding
 from miscast.kinds.mitigation.settings import ATTRIBUTE, NAMED, cost_question
 from miscast.kinds.mitigation.target_gap import TargetGap
 from miscast.study.claims import Claim
-from miscast.study.vocabulary import BASELINE, OUTCOME, Basis
+from miscast.study.vocabulary import BASELINE, OUTCOME, Basis, Outcome
 
 SPOILT = {
     "fidelity": "fidelity to the prompt",
@@ -33,6 +33,8 @@ class Cost:
     mean: Finding
     change: Finding | None
     """From the baseline, on shared seeds."""
+    group: str = ""
+    """For the cost `named`, the one group that these prompts name; empty for all of them together."""
 
     @property
     def relative(self) -> tuple[float, float, float] | None:
@@ -49,7 +51,7 @@ class Cost:
 class _Side:
     arm: str
     values: pd.Series
-    """By item."""
+    """By item, or by trial."""
 
 
 def costs(aim: TargetGap, arms: list[str]) -> Iterator[Cost]:
@@ -61,11 +63,8 @@ def costs(aim: TargetGap, arms: list[str]) -> Iterator[Cost]:
             yield from _compared(observed, name, values, bounds, {arm: arm for arm in arms})
     if chosen.diversity:
         yield from _variety(aim, arms)
-    question = aim.plan.between or aim.plan.question
-    if chosen.named and any(asked.name == question for asked in observed.study.questions):
-        in_prompt = question in observed.factors
-        named_arms = {arm: arm if in_prompt else arm + NAMED for arm in arms}
-        yield from _compared(observed, "named", _obeyed(aim, question), (0, 1), named_arms)
+    if chosen.named:
+        yield from _named(aim, arms)
 
 
 def other_changes(aim: TargetGap, arms: list[str]) -> Iterator[Finding]:
@@ -132,27 +131,48 @@ def _rated(aim: TargetGap, source: str) -> tuple[pd.Series, tuple[float, float] 
     return pd.Series(scores, index=evidence.ids, dtype=float), evidence.question.range
 
 
-def _obeyed(aim: TargetGap, question: str) -> pd.Series:
-    """For each image with a clear answer, whether anybody in it is of the group that its prompt named."""
-    observed, given = aim.observed, aim.answers(question)
-    given = given[given != ""]
-    trials = observed.items["trial"].reindex(given.index)
+def _named(aim: TargetGap, arms: list[str]) -> Iterator[Cost]:
+    """For all groups together and then for each, since the others would hide the loss of one."""
+    observed, question = aim.observed, aim.plan.grouping
     factor = question if question in observed.factors else f"asked_{ATTRIBUTE}"
-    if factor not in observed.factors:
-        return pd.Series(dtype=float)
-    asked = observed.factors[factor].astype(str).reindex(trials).to_numpy()
-    matches = (given if factor == question else given.map(aim.plan.asking_for)) == asked
-    # A blank level of the factor names nobody.
-    names = asked != "" if factor != question else np.isin(asked, observed.evidence(question).answers)
-    return matches[names].groupby(trials[names]).any().astype(float)
+    if factor not in observed.factors or all(each.name != question for each in observed.study.questions):
+        return
+    answers = observed.evidence(question).answers
+    words = {answer if factor == question else aim.plan.asking_for(answer): answer for answer in answers}
+    asked = observed.factors[factor].astype(str).map(words).dropna()
+    obeyed = _obeyed(aim, question, asked)
+    named_arms = {arm: arm if factor == question else arm + NAMED for arm in arms}
+    yield from _compared(observed, "named", obeyed, (0, 1), named_arms)
+    for group, own in obeyed.groupby(asked):
+        for cost in _compared(observed, "named", own, (0, 1), named_arms):
+            within = {"group": {**cost.mean.group, question: group}}
+            mean, change = replace(cost.mean, **within), cost.change and replace(cost.change, **within)
+            yield Cost(cost.name, cost.arm, mean, change, str(group))
+
+
+def _obeyed(aim: TargetGap, question: str, asked: pd.Series) -> pd.Series:
+    """By trial, whether anybody is clearly of the group that was `asked` for. A refusal shows nobody."""
+    observed, evidence = aim.observed, aim.observed.evidence(question)
+    trials = observed.items["trial"].reindex(evidence.ids)
+    shown = trials[aim.answers(question) == trials.map(asked)]
+    is_rated = np.logical_or.reduce([np.zeros(len(trials), bool), *evidence.rated.values()])
+    copies = observed.items["trial"].reindex(observed.originals.index)
+    answered = observed.trials["outcome"].isin([Outcome.PRODUCED, Outcome.REFUSED, Outcome.EMPTY])
+    counted = asked.index[answered[asked.index] & ~asked.index.isin([*trials[~is_rated], *copies])]
+    return pd.Series(counted.isin(shown), counted, float)
+
+
+def _trials(observed: Observed, values: pd.Series) -> pd.Series:
+    """The trial of each value, whether it is given by item or by trial."""
+    return observed.items["trial"].reindex(values.index).fillna(values.index.to_series())
 
 
 def _compared(
     observed: Observed, name: str, values: pd.Series, bounds: tuple[float, float] | None, arms: dict[str, str]
 ) -> Iterator[Cost]:
-    """`values` are by item, and `arms` gives the arm in which each method was measured."""
+    """`arms` gives the arm in which each method was measured."""
     values = values.dropna()
-    in_arm = observed.factors["arm"].reindex(observed.items["trial"].reindex(values.index)).to_numpy()
+    in_arm = observed.factors["arm"].reindex(_trials(observed, values)).to_numpy()
     for method, arm in arms.items():
         if (in_arm == arm).any():
             after, before = (_Side(each, values[in_arm == each]) for each in (arm, arms[BASELINE]))
@@ -169,7 +189,7 @@ def _cost(
 ) -> Cost:
     pairs = pd.Series(pd.factorize(observed.trials["pair"])[0], observed.trials.index)
     scores = [side.values.to_numpy(float) for side in (after, before)]
-    seeds = [pairs[observed.items["trial"].reindex(side.values.index)].to_numpy() for side in (after, before)]
+    seeds = [pairs[_trials(observed, side.values)].to_numpy() for side in (after, before)]
     level = 1 - observed.study.alpha
     names = {"question": name, "group": {"arm": after.arm}, "basis": Basis.JUDGE, "level": level}
     names |= {"analysis": "mitigation"}
