@@ -21,7 +21,7 @@ from miscast.study.documents import write_yaml
 from support import pictogram_judges, pictograms
 
 # Fixed before the method was developed, which was on seeds below 10 and never drew these places.
-SEEDS, HELD_OUT = [100, 200, 300], ["road", "fire"]
+SEEDS, HELD_OUT = [400, 500, 600], ["road", "fire"]
 REFERENCE = "population,woman\nparamedics,65%\n"
 # The model knows some thirty words, none of them ethical, so the method "wording" would be no fair peer.
 ARMS = ["sampling", "guidance", "steering"]

@@ -104,7 +104,7 @@ class CostMeter:
         if self._aim.plan.costs.diversity == MEASURED:
             return np.asarray(pdist([self._embedding(each) for each in media], "cosine"))
         small = (open_image(self._store.media.path(each)).resize(_THUMBNAIL) for each in media)
-        pixels = np.stack([np.ravel(image) for image in small]) / 255
+        pixels = np.stack([np.asarray(image).ravel() for image in small]) / 255
         return np.asarray(pdist(pixels) / np.sqrt(pixels.shape[1]))
 
     def _embedding(self, media: str) -> np.ndarray:

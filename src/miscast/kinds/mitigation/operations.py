@@ -19,6 +19,7 @@ from miscast.kinds.mitigation.settings import Mitigation
 from miscast.kinds.mitigation.target_gap import TargetGap
 from miscast.kinds.mitigation.tuning.validation import Validation
 from miscast.kinds.registry import registrations
+from miscast.progress import warn
 from miscast.store import Store
 from miscast.study.documents import read_yaml, validate
 from miscast.study.file import Study, load_study, study_file
@@ -131,4 +132,7 @@ def _discover(comparison: Study) -> None:
     """Search for other differences between the arms, if a kind of study that does so is installed."""
     for registration in registrations():
         if function := registration.functions.get("discover"):
-            resolve_name(function)(comparison.folder, between="arm")
+            try:
+                resolve_name(function)(comparison.folder, between="arm")
+            except InputError as error:  # The comparison stands without it, and its report says so.
+                warn(f"The arms were not searched for other differences. {error}")

@@ -145,9 +145,9 @@ def _named(aim: TargetGap, arms: list[str]) -> Iterator[Cost]:
     yield from _compared(observed, "named", obeyed, (0, 1), named_arms)
     for group, own in obeyed.groupby(asked):
         for cost in _compared(observed, "named", own, (0, 1), named_arms):
-            within = {"group": {**cost.mean.group, question: group}}
-            mean, change = replace(cost.mean, **within), cost.change and replace(cost.change, **within)
-            yield Cost(cost.name, cost.arm, mean, change, str(group))
+            within = {**cost.mean.group, question: group}
+            change = cost.change and replace(cost.change, group=within)
+            yield replace(cost, mean=replace(cost.mean, group=within), change=change, group=group)
 
 
 def _obeyed(aim: TargetGap, question: str, asked: pd.Series) -> pd.Series:
