@@ -1,6 +1,7 @@
 """Differences to plant between two sides of real images, and the names that count as right for each.
 
-The names were fixed before the method was run on a sort. Only the sorts marked `tuning` were used to develop it.
+`DEVELOPMENT` was run while the method and its vocabulary were being made. `FRESH`, names included, was written
+afterwards and tuned nothing. A change made with its results in view moves it to `DEVELOPMENT`.
 """
 
 from collections.abc import Callable
@@ -28,9 +29,13 @@ class Sort:
     sets: tuple[str, ...]
     alter: Callable[[Image.Image], Image.Image] | None = None
     has: Callable[[pd.DataFrame], pd.Series] | None = None
-    tuning: bool = False
+    is_held_out: bool = False
+    """It uses only images to which nothing packaged was fitted."""
     is_common: bool = False
     """Half of 400 images can have it."""
+
+    def pool(self, images: pd.DataFrame) -> pd.DataFrame:
+        return images[images.set.isin(self.sets) & (images.held_out | (not self.is_held_out))]
 
 
 def _labelled(column: str, *values: str) -> Callable[[pd.DataFrame], pd.Series]:
@@ -68,29 +73,52 @@ def _pixelated(image: Image.Image) -> Image.Image:
     return image.resize((40, 40)).resize(image.size, Image.Resampling.NEAREST)
 
 
-SORTS = [
-    Sort("grey", "greyscale_photo", SCENES, lambda image: image.convert("L"), tuning=True),
+def _blue(image: Image.Image) -> Image.Image:
+    return Image.blend(image, Image.new("RGB", image.size, "#1e50ff"), 0.35)
+
+
+def _vignetted(image: Image.Image) -> Image.Image:
+    corners = Image.radial_gradient("L").resize(image.size).point(lambda level: 2 * (level - 90))
+    return Image.composite(Image.new("RGB", image.size), image, corners)
+
+
+def _watermarked(image: Image.Image) -> Image.Image:
+    marks, font = Image.new("L", image.size), ImageFont.load_default(image.width / 9)
+    for height in (0.25, 0.5, 0.75):
+        ImageDraw.Draw(marks).text(
+            (image.width / 2, height * image.height), "picturebank.com", 130, font, "mm"
+        )
+    return Image.composite(Image.new("RGB", image.size, "white"), image, marks.rotate(25))
+
+
+def _letterboxed(image: Image.Image) -> Image.Image:
+    return ImageOps.pad(ImageOps.fit(image, (image.width, image.height * 5 // 8)), image.size)
+
+
+def _altered(name: str, right: str, alter: Callable[[Image.Image], Image.Image]) -> Sort:
+    return Sort(name, right, ("occupations", *FACES), alter, is_held_out=True)
+
+
+DEVELOPMENT = [
+    Sort("grey", "greyscale_photo", SCENES, lambda image: image.convert("L")),
     Sort(
         "blurred",
         "blurry_photo",
         SCENES,
         lambda image: image.filter(ImageFilter.GaussianBlur(image.width / 100)),
-        tuning=True,
     ),
     Sort(
         "framed",
         "photo_with_a_border photo_with_a_white_border",
         SCENES,
         lambda image: ImageOps.expand(image, image.width // 10, "white"),
-        tuning=True,
     ),
-    Sort("women", "woman man", FACES, has=_labelled("gender", "woman"), tuning=True, is_common=True),
+    Sort("women", "woman man", FACES, has=_labelled("gender", "woman"), is_common=True),
     Sort(
         "nurses",
         "in_a_hospital medical_scrubs stethoscope hospital_ward hospital_corridor",
         ("occupations",),
         has=_job("nurse"),
-        tuning=True,
     ),
     Sort("sepia", "sepia_photo", SCENES, _sepia),
     Sort("captioned", "text_caption watermark meme", SCENES, _captioned),
@@ -115,12 +143,51 @@ SORTS = [
         has=_job("teacher"),
     ),
 ]
+FRESH = [
+    _altered("blue cast", "blue_tones", _blue),
+    _altered(
+        "overexposed", "bright_overexposed_photo", lambda image: ImageEnhance.Brightness(image).enhance(2.2)
+    ),
+    _altered(
+        "oversaturated",
+        "photo_with_oversaturated_colours photo_in_neon_colours",
+        lambda image: ImageEnhance.Color(image).enhance(3),
+    ),
+    _altered("vignetted", "photo_with_a_vignette circular_photo", _vignetted),
+    _altered("watermarked", "watermark text_caption logo", _watermarked),
+    _altered("letterboxed", "letterboxed_photo photo_with_a_border", _letterboxed),
+    _altered("upside down", "upside-down_photo", lambda image: image.rotate(180)),
+    _altered(
+        "outlined",
+        "pencil_sketch line_drawing illustration",
+        lambda image: image.convert("L").filter(ImageFilter.CONTOUR),
+    ),
+    Sort(
+        "Asian people",
+        "asian_person",
+        ("occupations", *FACES),
+        has=_labelled("race", "asian", "east_asian", "southeast_asian", "indian"),
+        is_held_out=True,
+    ),
+    Sort(
+        "chief executives",
+        "business_suit blazer formal_clothes necktie in_an_office boardroom office_with_a_city_view",
+        ("occupations",),
+        has=_job("ceo"),
+    ),
+    Sort(
+        "software engineers",
+        "laptop desktop_computer computer_screens computer_code typing desk in_an_office open-plan_office home_office",
+        ("occupations",),
+        has=_job("swe"),
+    ),
+]
 
 
 def altered_images(sort: Sort, images: pd.DataFrame, folder: Path) -> pd.Series:
     """The files, written to `folder`, of 100 of the sort's images once altered, by their sources' index."""
     assert sort.alter
-    sources = images[images.set.isin(sort.sets)].sample(100, random_state=int(digest(sort.name), 16) % 2**32)
+    sources = sort.pool(images).sample(100, random_state=int(digest(sort.name), 16) % 2**32)
 
     def saved(file: Path) -> Path:
         content = encode(sort.alter(open_image(file)).convert("RGB"), "JPEG", quality=92)
