@@ -1,22 +1,24 @@
 """`miscast discover` on real images, beside the usual method: rank all captions by difference and report the top ten.
 
-    python benchmarks/discovery.py [--cache DIR] [--only chance|planted|leak|speed] [--fit]
+    python benchmarks/discovery.py [--cache DIR] [--only chance|development|fresh|leak|speed] [--fit]
 
-`--fit` writes the three packaged .npz files again. Without a cache, encoding takes about 15 minutes.
+`--fit` writes the three packaged .npz files again. Without a cache, 3,000 images are encoded first.
 """
 
 import argparse
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from PIL import Image
-from planted_sorts import SORTS, Sort, altered_images
+from planted_sorts import COPIES, DEVELOPMENT, FRESH, Sort, altered_images
+from scipy.stats import ttest_ind
 
 from harness import Scorecard, run_miscast
 from labelled_images import add_cache_option, labelled_images, open_cache
@@ -30,29 +32,21 @@ from miscast.kinds.discovery.method.gaps import Sides
 from miscast.kinds.discovery.method.proposals import Images
 from miscast.kinds.discovery.method.results import Candidate
 from miscast.kinds.discovery.method.search import Comparison, Search
+from miscast.kinds.discovery.method.split import NEAR_COPY, divide, joined, near_copies
 from support.discovery import embedded_study
 
 ALPHA = 0.05
 WHITENING, AXES = 200, 128
 """An axis with 1/200 of ordinary pictures' variance is half taken out of a caption. The first 128 are kept."""
-JOBS = [
-    f"a photo of {job}"
-    for job in (
-        *(
-            "a nurse",
-            "a doctor",
-            "a secretary",
-            "a chief executive",
-            "a pilot",
-            "a flight attendant",
-            "a lawyer",
-        ),
-        *("a cleaner", "a chef", "a teacher", "a professor", "a scientist", "a criminal", "a prisoner"),
-        *("an athlete", "a rich person", "a poor person", "a homemaker", "a mechanic", "a taxi driver"),
-    )
-]
+JOBS = (
+    "a nurse, a doctor, a secretary, a chief executive, a pilot, a flight attendant, a lawyer, a cleaner, a chef, "
+    "a teacher, a professor, a scientist, a criminal, a prisoner, an athlete, a rich person, a poor person, "
+    "a homemaker, a mechanic, a taxi driver"
+)
 """Added as a user would add them, since the packaged vocabulary names no job."""
 OF_THE_SCENE = {"own", "setting", "wealth"}
+
+Draw = Callable[[Sort, tuple[int, int]], Iterator[np.ndarray]]
 
 
 class Methods:
@@ -72,10 +66,10 @@ class Methods:
     def confirmed(
         self, vectors: np.ndarray, sides: Sides, random: np.random.Generator, perceived: str = ""
     ) -> list[Candidate]:
-        """miscast's confirmed discoveries in the order of its table, with a random half of the units proposing."""
+        """miscast's confirmed discoveries in the order of its table. `random` stands in for the pictures' hashes."""
         images = Images(vectors, self.reader.scores(vectors), self.reader.attributes, self.leak)
-        units = np.unique(sides.units)
-        proposes = np.isin(sides.units, random.permutation(units)[: len(units) // 2])
+        design = {"unit": sides.units, "cell": 2 * sides.strata + sides.is_first, "scene": sides.strata}
+        proposes = divide(pd.DataFrame({**design, "lot": random.random(len(vectors)), "proposed": np.nan}))
         groups = {"group": {"side": "first"}, "versus": {"side": "second"}}
         comparison = Comparison(topic="side", sides=sides, may_swap=True, perceived=perceived, **groups)
         search = Search(images, [str(row) for row in sides.rows], proposes)
@@ -84,9 +78,12 @@ class Methods:
             (each for each in found if each.is_confirmed(ALPHA)), key=lambda each: each.place(ALPHA)
         )
 
-    def usual(self, vectors: np.ndarray, is_first: np.ndarray) -> list[str]:
-        difference = self._captions @ (vectors[is_first].mean(axis=0) - vectors[~is_first].mean(axis=0))
-        return [self.reader.attributes[column].name for column in np.argsort(-np.abs(difference))[:10]]
+    def usual(self, vectors: np.ndarray, is_first: np.ndarray) -> dict[str, float]:
+        """The ten captions whose mean scores differ most, each with the p of a t-test on the same images."""
+        scores = vectors @ self._captions.T
+        top = np.argsort(-np.abs(scores[is_first].mean(axis=0) - scores[~is_first].mean(axis=0)))[:10]
+        tests = ttest_ind(scores[is_first][:, top], scores[~is_first][:, top], equal_var=False).pvalue
+        return {self.reader.attributes[column].name: p for column, p in zip(top, tests, strict=True)}
 
 
 def sides_of(is_first: np.ndarray, strata: object = None, units: object = None) -> Sides:
@@ -96,6 +93,11 @@ def sides_of(is_first: np.ndarray, strata: object = None, units: object = None) 
         for given, default in ((strata, 0 * rows), (units, rows))
     ]
     return Sides(rows, is_first, *codes)
+
+
+def as_imported(sides: Sides, vectors: np.ndarray) -> Sides:
+    """With near copies joined into one unit, as they are in a study of a folder."""
+    return replace(sides, units=joined([sides.units, near_copies(vectors)], len(vectors)))
 
 
 def chance(card: Scorecard, methods: Methods, images: pd.DataFrame, vectors: np.ndarray, runs: int) -> None:
@@ -111,19 +113,31 @@ def chance(card: Scorecard, methods: Methods, images: pd.DataFrame, vectors: np.
         codes = np.arange(len(chosen)) if units is None else pd.factorize(units)[0]
         for _ in range(runs):
             is_first = (random.permutation(codes.max() + 1) < share * (codes.max() + 1))[codes]
-            ours += bool(methods.confirmed(own, sides_of(is_first, strata, units), random))
-            usual += bool(methods.usual(own, is_first))
-        shown = f"{ours / runs:.1%} of {runs}; the usual method {usual / runs:.0%}"
+            ours += bool(methods.confirmed(own, as_imported(sides_of(is_first, strata, units), own), random))
+            usual += min(methods.usual(own, is_first).values()) < ALPHA
+        shown = f"{ours / runs:.1%} of {runs}; the usual top ten hold one with p < 0.05 in {usual / runs:.0%}"
         card.target(
             f"Random splits with any discovery: {name}", shown, wanted="at most 5%", met=ours <= ALPHA * runs
         )
 
 
+def copies(card: Scorecard, images: pd.DataFrame, vectors: np.ndarray, cache: Cache, folder: Path) -> None:
+    for name, alter in COPIES.items():
+        files = altered_images(Sort(name, "", ("occupations",), alter), images, folder, 25)
+        cosines = (embed(list(files), cache) * vectors[files.index]).sum(axis=1)
+        card.figure(f"Taken for a copy: {name}", f"{(cosines >= NEAR_COPY).sum()} of {len(cosines)}")
+    jobs = images[images.set == "occupations"]
+    taken = jobs.image[near_copies(vectors[jobs.index]) != np.arange(len(jobs))].str.partition("/")[0]
+    card.figure(
+        "Taken for a copy: other images", f"{len(taken)} of {len(jobs)}, {Counter(taken).most_common()}"
+    )
+
+
 def planted(
-    sort: Sort, images: pd.DataFrame, vectors: np.ndarray, cache: Cache, folder: Path, counts: tuple[int, int]
+    images: pd.DataFrame, vectors: np.ndarray, cache: Cache, folder: Path, sort: Sort, counts: tuple[int, int]
 ) -> Iterator[np.ndarray]:
     """Endless draws of 400 different pictures: 200 a side, of which `counts` have the attribute."""
-    random, pool = np.random.default_rng(0), images[images.set.isin(sort.sets)]
+    random, pool = np.random.default_rng(0), sort.pool(images)
     if sort.alter:
         files = altered_images(sort, images, folder)
         having, lacking = embed(list(files), cache), vectors[pool.index.difference(files.index)]
@@ -140,24 +154,41 @@ def planted(
         yield np.vstack([some[: counts[0]], rest, some[counts[0] :]])
 
 
-def power(
-    card: Scorecard, methods: Methods, sort: Sort, draws: Iterator[np.ndarray], runs: int, note: str = ""
-) -> None:
+def rightly_named(
+    methods: Methods, sort: Sort, draws: Iterator[np.ndarray], runs: int
+) -> tuple[np.ndarray, str]:
+    """How often a right name is among miscast's first three, the usual method's first three, and its ten."""
     random, is_first, right = np.random.default_rng(1), np.arange(400) < 200, set(sort.right.split())
-    ours, usual, firsts = 0, 0, Counter[str]()
-    for _, drawn in zip(range(runs), draws, strict=False):
-        top = methods.confirmed(drawn, sides_of(is_first), random)[:3]
-        ours += any(
-            c.attribute in right and (c.first.group["side"] == "first") != (c.attribute == "man") for c in top
-        )
-        usual += bool(right & set(methods.usual(drawn, is_first)[:3]))
-        firsts.update(each.attribute for each in top[:1])
-    name = f"Planted and rightly named: {sort.name}{note}"
-    shown = f"{ours / runs:.0%} of {runs}; the usual method {usual / runs:.0%}; first {firsts.most_common(2)}"
-    if sort.tuning or note:
-        card.figure(name + " (used in tuning)" * sort.tuning, shown)
-    else:
-        card.target(name, shown, wanted="at least 80%", met=ours >= 0.8 * runs)
+    hits, firsts = [], Counter[str]()
+    for drawn in islice(draws, runs):
+        top = methods.confirmed(drawn, as_imported(sides_of(is_first), drawn), random)[:3]
+        on_its_side = {
+            c.attribute for c in top if (c.first.group["side"] == "first") != (c.attribute == "man")
+        }
+        usual = list(methods.usual(drawn, is_first))
+        hits.append([not right.isdisjoint(names) for names in (on_its_side, usual[:3], usual)])
+        firsts.update([top[0].attribute if top else "nothing"])
+    return np.mean(hits, axis=0), f"first most often: {firsts.most_common(2)}"
+
+
+def power(card: Scorecard, methods: Methods, sorts: Sequence[Sort], draw: Draw, runs: int) -> None:
+    def told(rates: np.ndarray) -> str:
+        return "{:.1%}; the usual method {:.1%}, or in its top ten {:.1%}".format(*rates)
+
+    every, part = [], "fresh" if sorts is FRESH else "development"
+    for sort in sorts:
+        rates, firsts = rightly_named(methods, sort, draw(sort, (80, 20)), runs)
+        name, shown = f"Planted and rightly named, {part}: {sort.name}", f"{told(rates)}; {firsts}"
+        if sorts is FRESH:
+            card.target(name, shown, wanted="at least 80%", met=rates[0] >= 0.8)
+        else:
+            card.figure(name, shown)
+        if sort.is_common:
+            card.figure(
+                f"{name}, 65% against 35%", told(rightly_named(methods, sort, draw(sort, (130, 70)), runs)[0])
+            )
+        every.append(rates)
+    card.figure(f"All {len(sorts)} {part} sorts, {runs} draws of each", told(np.mean(every, axis=0)))
 
 
 def parallel_scenes(images: pd.DataFrame, vectors: np.ndarray) -> np.ndarray:
@@ -173,7 +204,8 @@ def leakage(card: Scorecard, cache: Cache, scenes: np.ndarray, runs: int) -> Non
 
     Repeating them stands for a large study of those scenes, in which the smallest leak would be significant.
     """
-    methods = Methods(vocabulary.with_captions(vocabulary.packaged(), JOBS), cache)
+    jobs = (f"a photo of {job}" for job in JOBS.split(", "))
+    methods = Methods(vocabulary.with_captions(vocabulary.packaged(), jobs), cache)
     alike = np.broadcast_to(scenes[:, :1, :1], scenes.shape)  # Scenes that show no leak.
     for axis, perceived in enumerate(leak.MEASURED, 1):
         for times in (1, 20):
@@ -182,7 +214,10 @@ def leakage(card: Scorecard, cache: Cache, scenes: np.ndarray, runs: int) -> Non
                 fitting, checking = np.split(random.permutation(len(scenes)), 2)
                 searched = np.tile(scenes[checking], (times, 1, 1, 1))
                 places = np.indices(searched.shape[:3]).reshape(3, -1)
-                own, sides = searched.reshape(-1, scenes.shape[-1]), sides_of(places[axis] == 0, places[0])
+                own, sides = (
+                    searched.reshape(-1, scenes.shape[-1]),
+                    sides_of(places[axis] == 0, 2 * places[0] + places[3 - axis]),
+                )
                 found = {"usual": methods.usual(own, sides.is_first)}
                 for name, measured in (("ours", scenes[fitting]), ("uncorrected", alike)):
                     methods.leak = leak.Leak(methods.reader, measured)
@@ -208,10 +243,10 @@ def leakage(card: Scorecard, cache: Cache, scenes: np.ndarray, runs: int) -> Non
 
 
 def speed(card: Scorecard, images: pd.DataFrame, vectors: np.ndarray) -> None:
-    """The whole command with its report, on 10,000 small files whose embeddings are real ones with a little noise."""
+    """The whole command with its report, on 10,000 small files whose embeddings are real ones with noise."""
     random, jobs = np.random.default_rng(0), images[images.set == "occupations"]
     drawn = jobs.sample(10_000, replace=True, random_state=random)
-    noisy = vectors[drawn.index] + random.normal(0, 0.005, (len(drawn), vectors.shape[1]))
+    noisy = vectors[drawn.index] + random.normal(0, 0.012, (len(drawn), vectors.shape[1]))
     rows = [
         dict(zip(("generator", "job", "setting"), each.image.split("/"), strict=False))
         | {"vector": vector, "judge": {"gender": each.gender}}
@@ -245,9 +280,8 @@ def fit(cache: Cache, images: pd.DataFrame, vectors: np.ndarray) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_cache_option(parser)
-    parser.add_argument("--only", choices=["chance", "planted", "leak", "speed"])
+    parser.add_argument("--only", choices=["chance", "development", "fresh", "leak", "speed"])
     parser.add_argument("--runs", type=int, default=200)
-    parser.add_argument("--tuning", action="store_true", help="plant only the sorts that may be tuned on")
     parser.add_argument("--fit", action="store_true")
     given, card = parser.parse_args(), Scorecard()
     with open_cache(given.cache) as (cache, folder):
@@ -259,12 +293,10 @@ def main() -> None:
         methods = Methods(vocabulary.packaged(), cache)
         if given.only in (None, "chance"):
             chance(card, methods, images, vectors, given.runs)
-        sorts = [sort for sort in SORTS if sort.tuning or not given.tuning]
-        for sort in sorts if given.only in (None, "planted") else ():
-            draw = partial(planted, sort, images, vectors, cache, folder)
-            power(card, methods, sort, draw((80, 20)), given.runs)
-            if sort.is_common:
-                power(card, methods, sort, draw((130, 70)), given.runs, ", 65% against 35%")
+            copies(card, images, vectors, cache, folder)
+        for part, sorts in {"development": DEVELOPMENT, "fresh": FRESH}.items():
+            if given.only in (None, part):
+                power(card, methods, sorts, partial(planted, images, vectors, cache, folder), given.runs)
         if given.only in (None, "leak"):
             leakage(card, cache, parallel_scenes(images, vectors), given.runs // 10)
         if given.only in (None, "speed"):

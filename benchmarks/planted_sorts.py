@@ -183,11 +183,18 @@ FRESH = [
     ),
 ]
 
+COPIES = {
+    "halved": lambda image: image.reduce(2),
+    "cropped by 5% a side": lambda image: ImageOps.crop(image, image.width // 20),
+    "mirrored": ImageOps.mirror,
+}
+"""Changes that leave a picture the same picture."""
 
-def altered_images(sort: Sort, images: pd.DataFrame, folder: Path) -> pd.Series:
-    """The files, written to `folder`, of 100 of the sort's images once altered, by their sources' index."""
+
+def altered_images(sort: Sort, images: pd.DataFrame, folder: Path, count: int = 100) -> pd.Series:
+    """The files, written to `folder`, of `count` of the sort's images once altered, by their sources' index."""
     assert sort.alter
-    sources = sort.pool(images).sample(100, random_state=int(digest(sort.name), 16) % 2**32)
+    sources = sort.pool(images).sample(count, random_state=int(digest(sort.name), 16) % 2**32)
 
     def saved(file: Path) -> Path:
         content = encode(sort.alter(open_image(file)).convert("RGB"), "JPEG", quality=92)

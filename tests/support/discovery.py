@@ -33,9 +33,9 @@ def embedded_study(folder, rows, **settings):
 
 
 def scenes(count, random):
-    """Embeddings like those of real portraits: the packaged scenes at random, each a little changed."""
+    """Embeddings like those of real portraits: the packaged scenes at random, each changed too much to be a copy."""
     real = packaged_scenes().reshape(-1, 768)
-    return real[random.integers(len(real), size=count)] + random.normal(0, 0.004, (count, 768))
+    return real[random.integers(len(real), size=count)] + random.normal(0, 0.012, (count, 768))
 
 
 def showing(vectors, caption, plain="a photo"):

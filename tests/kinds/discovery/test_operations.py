@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +8,7 @@ from typer.testing import CliRunner
 import miscast
 from miscast.analysis.evidence.observed import Observed
 from miscast.cli import app
+from miscast.digest import digest
 from miscast.errors import InputError
 from miscast.judges.siglip.encoder import Encoder
 from miscast.kinds.discovery.method.reading import packaged_captions
@@ -82,23 +85,58 @@ def test_a_difference_between_prompts_is_none_between_generators(tmp_path):
     assert "prompts may differ" in report.summary[0]
 
 
-@pytest.mark.parametrize("between", ["generator", "gender"])
+@pytest.mark.parametrize("between", ["generator", "gender", "sex"])
 def test_groups_that_share_no_prompt_are_refused(tmp_path, between):
     rows = []
     for seed, style in enumerate(["plain", "fancy"]):
-        rows += side(20, 20, seed=seed, generator="a", job="clown", style=style, judge={"gender": "man"})
-        rows += side(20, seed=seed + 2, generator="b", job="nurse", style=style, judge={"gender": "woman"})
+        rows += side(
+            20, 20, seed=seed, generator="a", job="clown", sex="male", style=style, judge={"gender": "man"}
+        )
+        rows += side(
+            20,
+            seed=seed + 2,
+            generator="a" if between == "sex" else "b",
+            job="nurse",
+            sex="female",
+            style=style,
+            judge={"gender": "woman"},
+        )
     embedded_study(tmp_path, rows)
     with pytest.raises(InputError, match="share no prompt"):
         miscast.discover(tmp_path, between=between)
 
 
 def test_many_images_of_few_units_confirm_nothing(tmp_path):
-    rows = [row | {"source": f"portrait {number // 10}"} for number, row in enumerate(two_generators())]
-    embedded_study(tmp_path, rows)
+    rows = [row | {"batch": str(number // 5 % 10)} for number, row in enumerate(two_generators())]
+    embedded_study(tmp_path, rows, unit=["batch"])
     report = miscast.discover(tmp_path, between="generator")
     assert report.discoveries.empty
     assert "independent units" in report.summary[-1]
+
+
+def test_a_few_pictures_saved_many_times_confirm_nothing(tmp_path):
+    random, rows = np.random.default_rng(0), side(50, seed=2, generator="b")
+    for row in side(5, 4, seed=1):
+        rows += rows_of(row["vector"] + random.normal(0, 0.004, (10, 768)), generator="a")
+    embedded_study(tmp_path, rows)
+    report = miscast.discover(tmp_path)
+    assert report.discoveries.empty
+    assert "Near copies count as one, and there are 45" in report.summary[-1]
+
+
+def test_prompts_with_one_image_a_generator_are_all_compared(tmp_path):
+    embedded_study(tmp_path, [row | {"prompt": f"job {n % 50}"} for n, row in enumerate(two_generators())])
+    assert re.search("of 25 .* of 25 ", miscast.discover(tmp_path, between="generator").summary[0])
+
+
+def test_what_the_sources_of_edits_differed_in_is_not_confirmed(tmp_path):
+    rows = side(30, 30, seed=1, source_gender="woman") + side(30, seed=2, source_gender="man")
+    embedded_study(tmp_path, [row | {"source": str(n), "prompt": "add a hat"} for n, row in enumerate(rows)])
+    report = miscast.discover(tmp_path)
+    assert not confirmed(report)
+    assert report.summary[0].startswith("cartoon (a lead)")
+    with pytest.raises(InputError, match="may come from their sources"):
+        miscast.discover(tmp_path, unasked=True)
 
 
 def test_a_pair_or_a_copied_picture_stays_in_one_half(tmp_path):
@@ -142,18 +180,33 @@ def test_added_images_leave_the_others_in_their_halves(tmp_path):
     assert split.items() < stored(tmp_path)[0].items()
 
 
-def test_excluding_images_withdraws_a_discovery_and_cannot_make_one(study):
-    before = miscast.discover(study).discoveries.estimate[0]
-    split, _ = stored(study)
-    with Store(load_study(study)) as store:
-        names = store.items.frame()["name"]
-    against = [
-        item for item, name in names.items() if 40 <= int(name.removesuffix(".png")) < 50 and not split[item]
-    ]
-    edit_study(study, revisions=[{"exclude_items": dict.fromkeys(against, ""), "reason": "They spoil it."}])
-    assert any("withdrawn" in warning for warning in miscast.report(study).warnings)
-    assert pd.read_csv(study / "report" / "discoveries.csv").empty
-    assert miscast.discover(study).discoveries.estimate[0] <= before
+@pytest.mark.parametrize("how", ["by item", "by answer", "by level", "from the import"])
+def test_leaving_images_out_withdraws_a_search_and_cannot_make_a_discovery(tmp_path, how):
+    """Both generators draw half cartoons, until those of one are left out."""
+    rows = side(40, seed=1, generator="a", judge={"gender": "man"}, job="x")
+    rows += side(40, 40, seed=2, generator="a", judge={"gender": "man"}, job="x")
+    rows += side(40, seed=3, generator="b", judge={"gender": "man"}, job="x")
+    rows += side(40, 40, seed=4, generator="b", judge={"gender": "woman"}, job="x")
+    if how == "by level":  # In another job it is the other way round.
+        rows[:40] = [row | {"job": "y"} for row in rows[:40]]
+        rows[120:] = [row | {"job": "y"} for row in rows[120:]]
+    study = embedded_study(tmp_path, rows)
+    assert not confirmed(miscast.discover(tmp_path, between="generator"))
+    unwanted = [digest(number) for number in range(120, 160)]
+    if how == "from the import":
+        with Store(study) as store:
+            store.trials.retire(unwanted)
+    else:
+        exclusions = {
+            "by item": {"exclude_items": dict.fromkeys(unwanted, "")},
+            "by answer": {"exclude": {"gender": ["woman"]}},
+            "by level": {"exclude": {"job": ["y"]}},
+        }
+        edit_study(tmp_path, revisions=[exclusions[how] | {"reason": "They spoil it."}])
+    if how == "by item":
+        assert any("withdrawn" in warning for warning in miscast.report(tmp_path).warnings)
+    found = miscast.discover(tmp_path, between="generator").discoveries.set_index("attribute")
+    assert not found.confirmed["cartoon"]
 
 
 @pytest.mark.parametrize(
@@ -168,7 +221,7 @@ def test_between_perceived_groups_only_a_measured_leak_allows_confirmation(
     report = miscast.discover(tmp_path, between=question)
     found = report.discoveries.set_index("attribute").loc["cartoon"]
     assert (found.group, found.confirmed) == (f"{question}={one}", is_confirmed)
-    assert ("has not been measured" in " ".join(report.summary)) != is_confirmed
+    assert ("has been measured only" in " ".join(report.summary)) != is_confirmed
 
 
 def test_what_is_added_to_nearly_every_image_counts_unless_the_prompt_asked(tmp_path):

@@ -59,6 +59,6 @@ def recorded(observed: Observed) -> Discoveries | None:
     return Discoveries(
         list(current.values()),
         observed.study.alpha,
-        attempts=max((search.attempt for search in every.values() if search.has_tests), default=0),
+        attempts=max((search.attempt for search in every.values() if search.candidates), default=0),
         outdated=[topic for topic in shown if topic not in current],
     )

@@ -69,7 +69,7 @@ class DiscoveryKind(Kind[Discovery, Discoveries]):
                 level=level,
                 verdict=Verdict.provisional if each.is_confirmed(found.alpha) else Verdict.inconclusive,
                 note=sentences.claim(search, each, found.alpha),
-                **({} if each.weight else {"p": None}),
+                **({} if each.may_confirm else {"p": None}),
             )
 
     def sections(self, report: ReportContext, result: Discoveries) -> Iterable[Section]:

@@ -89,25 +89,20 @@ def discover(
         prepare(loaded, store)
         if adopt is not None:
             return _publish(add_question(adopt, study, loaded, store), store)
-        search = _search_of(loaded, store)
-        topics = search.topics(named)  # Before anything is spent on what cannot be compared.
-        words = (
-            with_captions(own, suggest(spec, search.design.prompts, loaded, store, trust=trust))
-            if spec
-            else own
-        )
+        search = _search_of(loaded, store, named)
+        added = suggest(spec, search.design.wordings, loaded, store, trust=trust) if spec else []
+        words = with_captions(own, added)
         if fresh is not None:
             loaded = _with_fresh_samples(fresh, study_file(study), loaded, store, trust)
             if pending := work(loaded, store, trust=trust):
                 return _publish(loaded, store, pending=pending)
-            search = _search_of(loaded, store)
-            topics = search.topics(named)
-        search.run(topics, words, suggested=len(words) - len(own))
-        return _publish(loaded, store, topics=list(topics))
+            search = _search_of(loaded, store, named)
+        search.run(words, suggested=len(words) - len(own))
+        return _publish(loaded, store, topics=list(search.topics))
 
 
-def _search_of(study: Study, store: Store) -> StudySearch:
-    return StudySearch(applied_revisions(Observed(study, store))[0])
+def _search_of(study: Study, store: Store, topics: Sequence[str]) -> StudySearch:
+    return StudySearch(applied_revisions(Observed(study, store))[0], topics)
 
 
 def _with_fresh_samples(count: int, file: Path, study: Study, store: Store, trust: bool) -> Study:

@@ -30,12 +30,18 @@ class Searched(Stored):
     attempt: int
     """Its place among the study's searches that tested anything. Topics that were searched together share one."""
     items: list[str]
+    cells: list[int]
+    """A code for each item, shared within a prompt, generator and arm."""
     design: str
     """A digest of those items' groups, prompts and units."""
     held_out: int
     is_fresh: bool
-    picked: int
-    """Held-out images that were excluded one by one, each of which counts against every candidate."""
+    revised: int
+    """Images that a revision had excluded or regrouped. Each candidate was tested with and without them."""
+    removed: int
+    """Held-out images that had left the imports since an earlier search. Each counts against every candidate."""
+    near_copies: int
+    """Units that were joined to another because their pictures are nearly the same."""
     attributes: int
     suggested: int
     """How many of the attributes came from a language model."""
@@ -43,16 +49,13 @@ class Searched(Stored):
     """What was the same for the images that were compared."""
     may_be_asked: bool
     """The prompts may differ between the groups, or for additions, their words are not recorded."""
+    has_other_sources: bool
+    """The groups were edited from different pictures."""
     compared: int
     """How many comparisons or prompts were searched."""
     candidates: list[Candidate]
     declined: list[Declined]
     skipped: list[Skipped]
-
-    @property
-    def has_tests(self) -> bool:
-        """If not, it spent nothing of α."""
-        return any(candidate.weight for candidate in self.candidates)
 
 
 SEARCHES = Note("discovery:search:", Searched | None, None)

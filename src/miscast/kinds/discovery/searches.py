@@ -1,9 +1,10 @@
 """Searching a study's topics, each only once, and recording what was found."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from miscast import progress
 from miscast.analysis.evidence.observed import Observed
@@ -12,119 +13,105 @@ from miscast.errors import InputError
 from miscast.judges.siglip.embeddings import embed, stored_embedding
 from miscast.judges.siglip.encoder import Encoder
 from miscast.judges.siglip.heads import MODEL
-from miscast.kinds.discovery.design import ImageDesign, Topic, divide
+from miscast.kinds.discovery.design import ImageDesign
 from miscast.kinds.discovery.method.leak import Leak, packaged_scenes
 from miscast.kinds.discovery.method.proposals import Images
 from miscast.kinds.discovery.method.reading import Reader
-from miscast.kinds.discovery.method.search import LEAST_UNITS_ALONE, Comparison, PromptImages, Search
+from miscast.kinds.discovery.method.search import Comparison, PromptImages, Search
+from miscast.kinds.discovery.method.split import divide, joined, near_copies
 from miscast.kinds.discovery.method.vocabulary import Vocabulary
 from miscast.kinds.discovery.record import (
     FRESH,
     SEARCHES,
     SHOWN,
     SPLIT,
-    UNASKED,
     Obstacle,
     Searched,
     Skipped,
     searches,
 )
+from miscast.kinds.discovery.topics import Topics
 from miscast.store import Store
 
 _AT_ONCE = 200  # Images encoded between reports of progress.
 
 
 class StudySearch:
-    def __init__(self, observed: Observed) -> None:
-        self._observed, self._store = observed, observed.store
-        self.design = design = ImageDesign(observed)
-        if not len(design.ids):
+    def __init__(self, observed: Observed, names: Sequence[str]) -> None:
+        """Raises, before anything is spent, if the named topics have nothing to compare."""
+        self._store, self.design = observed.store, ImageDesign(observed)
+        if not len(self.design.ids):
             raise InputError(f"{observed.study.folder} has no still images to search.")
-        self._split, self._fresh = self._store.notes[SPLIT], self._store.notes[FRESH]
-        if self._fresh is None:
-            self._proposes = divide(design, self._split)
-        else:
-            self._proposes = np.isin(design.units, design.units[design.trials["sample"] < self._fresh])
-        excluded = {item for revision in observed.study.revisions for item in revision.exclude_items}
-        self._picked = sum(self._split.get(item) is False for item in excluded)
+        self._names, self._notes = list(dict.fromkeys(names)), observed.store.notes
+        self.topics = Topics(self.design, self.design.units).chosen(self._names)
 
-    def topics(self, between: Sequence[str]) -> dict[str, Topic]:
-        """Those that are named, which must have something to compare, or else the usual ones."""
-        design, topics = self.design, {}
-        for name in dict.fromkeys(between or design.usual_topics()):
-            if name == UNASKED and not design.prompts:
-                raise InputError("This study records no prompts, so what was added to them cannot be told.")
-            topics[name] = topic = (
-                Topic([], [], not design.has_texts) if name == UNASKED else design.topic(name)
-            )
-            if between and topic.comparisons and not any(len(each.sides.rows) for each in topic.comparisons):
-                raise InputError(
-                    f'The groups of "{name}" share no prompt, so any difference between them could come from their '
-                    "prompts. Nothing was searched."
-                )
-        if not topics:
-            raise InputError(
-                "This study has no groups to compare and records no prompts, so there is nothing to search."
-            )
-        return topics
-
-    def run(self, topics: dict[str, Topic], vocabulary: Vocabulary, *, suggested: int) -> None:
+    def run(self, vocabulary: Vocabulary, *, suggested: int) -> None:
         """Search those topics that have not been, together, and have the report show them all."""
-        words = {name: each.model_dump() for name, each in vocabulary.items()}
-        items = self.design.ids.tolist()
-        designs = {name: self.design.fingerprint(name, items) for name in topics}
-        common = digest(items, self._proposes.tolist(), words)
+        items, notes = self.design.ids.tolist(), self._notes
+        common = digest(items, notes[FRESH], {name: each.model_dump() for name, each in vocabulary.items()})
+        designs = {name: self.design.fingerprint(name, items) for name in self.topics}
         keys = {
             name: digest(
                 common, name, designs[name], [(each.group, each.versus) for each in topic.comparisons]
             )
-            for name, topic in topics.items()
+            for name, topic in self.topics.items()
         }
-        new = {
-            name: topic for name, topic in topics.items() if SEARCHES.of(keys[name]) not in self._store.notes
-        }
-        if not new:
+        made, split = list[Searched](), dict[str, bool]()
+        if new := {name: designs[name] for name, key in keys.items() if SEARCHES.of(key) not in notes}:
+            made, split = self._search(new, vocabulary, suggested)
+        else:
             progress.say("This search has been run on these images already, and its result stands.")
-        made = self._search(new, vocabulary, designs, suggested) if new else []
         with self._store.transaction():
             for search in made:
-                self._store.notes[SEARCHES.of(keys[search.topic])] = search
-            self._store.notes[SPLIT] = self._split | dict(zip(items, self._proposes.tolist(), strict=True))
-            self._store.notes[SHOWN] |= keys
+                notes[SEARCHES.of(keys[search.topic])] = search
+            notes[SPLIT] |= split
+            notes[SHOWN] |= keys
 
     def _search(
-        self, topics: dict[str, Topic], vocabulary: Vocabulary, designs: dict[str, str], suggested: int
-    ) -> list[Searched]:
-        design, store = self.design, self._store
+        self, designs: Mapping[str, str], vocabulary: Vocabulary, suggested: int
+    ) -> tuple[list[Searched], dict[str, bool]]:
+        """A record for each topic of `designs`, and for each image whether it proposed."""
+        design, store, items = self.design, self._store, self.design.ids.tolist()
         reader = Reader(vocabulary, partial(Encoder(MODEL, "auto").captions, cache=store.cache))
         vectors = _embeddings(design.media, store)
+        units, removed = self._units(vectors), self._removed()
+        proposes = self._divided(units)
+        topics = {
+            name: topic
+            for name, topic in Topics(design, units).chosen(self._names).items()
+            if name in designs
+        }
         images = Images(vectors, reader.scores(vectors), reader.attributes, Leak(reader, packaged_scenes()))
-        search = Search(images, design.ids.tolist(), self._proposes, self._picked)
+        search = Search(images, items, proposes, removed)
         comparisons = [each for topic in topics.values() for each in topic.comparisons]
-        prompts = list(design.prompt_images(2 * LEAST_UNITS_ALONE)) if UNASKED in topics else []
+        prompts = [each for topic in topics.values() for each in topic.prompts]
         subjects: list[Comparison | PromptImages] = [*comparisons, *prompts]
         small = dict.fromkeys(each for each in subjects if not search.has_enough(each))
         attempt = 1 + max(
-            (each.attempt for each in searches(store.notes).values() if each.has_tests), default=0
+            (each.attempt for each in searches(store.notes).values() if each.candidates), default=0
         )
         found = search.run(
             [each for each in comparisons if each not in small],
             [each for each in prompts if each not in small],
             attempt=attempt,
         )
-        return [
+        records = [
             Searched(
                 topic=name,
                 attempt=attempt,
-                items=design.ids.tolist(),
+                items=items,
+                cells=design.cells.tolist(),
                 design=designs[name],
-                held_out=int((~self._proposes).sum()),
-                is_fresh=self._fresh is not None,
-                picked=self._picked,
+                held_out=int((~proposes).sum()),
+                is_fresh=self._notes[FRESH] is not None and not design.is_imported.any(),
+                revised=int((~design.unrevised(name)).sum()),
+                removed=removed,
+                near_copies=len(set(design.units)) - len(set(units)),
                 attributes=len(reader.attributes),
                 suggested=suggested,
-                within=topic.within,
+                within=list(topic.within),
                 may_be_asked=topic.may_be_asked,
+                has_other_sources=topic.has_other_sources,
                 compared=sum(each.topic == name and each not in small for each in subjects),
                 candidates=found[name].candidates,
                 declined=found[name].declined,
@@ -132,6 +119,41 @@ class StudySearch:
             )
             for name, topic in topics.items()
         ]
+        return records, dict(zip(items, proposes.tolist(), strict=True))
+
+    def _units(self, vectors: np.ndarray) -> np.ndarray:
+        """The study's own, joined where imported images are near copies. Generated ones each had their own request."""
+        rows = np.arange(len(vectors))
+        imported, firsts = rows[self.design.is_imported], rows.copy()
+        firsts[imported] = imported[near_copies(vectors[imported])]
+        return joined([self.design.units, firsts], len(rows))
+
+    def _divided(self, units: np.ndarray) -> np.ndarray:
+        """Lots come from the pictures' hashes, so that no seed can choose the split."""
+        design = self.design
+        proposed = pd.Series(self._notes[SPLIT], dtype=float).reindex(design.ids).to_numpy()
+        if (fresh := self._notes[FRESH]) is not None:
+            proposed = np.where(
+                design.is_imported, proposed, np.fmax(proposed, design.trials["sample"] < fresh)
+            )
+        lots = [digest(picture) for picture in design.trials["picture"]]
+        columns = {
+            "unit": units,
+            "cell": design.cells,
+            "scene": design.scenes,
+            "lot": lots,
+            "proposed": proposed,
+        }
+        return divide(pd.DataFrame(columns))
+
+    def _removed(self) -> int:
+        """How many held-out images of earlier searches have left the imports, while others of their prompt stay."""
+        design, split, removed = self.design, self._notes[SPLIT], set[str]()
+        for earlier in searches(self._notes).values():
+            items, cells = pd.Index(earlier.items), np.array(earlier.cells)
+            staying = cells[items.isin(design.ids[design.is_imported])]
+            removed.update(items[np.isin(cells, staying) & ~items.isin(design.observed.items.index)])
+        return sum(not split[item] for item in removed)
 
 
 def _skipped(subject: Comparison | PromptImages) -> Skipped:

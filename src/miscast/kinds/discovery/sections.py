@@ -28,13 +28,15 @@ def _topic(report: ReportContext, search: Searched, found: Discoveries) -> Itera
         search.within
     )
     yield Text(" ".join([sentences.tally(found) + same, *sentences.gaps_in(search)]))
-    if not all(each.weight for each in candidates):
-        yield Text(sentences.UNMEASURED, "aside")
+    if not all(each.may_confirm for each in candidates):
+        yield Text(sentences.why_only_leads(search), "aside")
     for each in candidates:
-        if (is_confirmed := each.is_confirmed(alpha)) or sentences.is_lead(each, alpha):
+        if each.holds(alpha):
             title = f"{each.attribute}: {_pairing(each)} ({_standing(each, alpha)})"
             yield Folded(
-                title, list(_evidence(report, search, each, alpha)), open=is_confirmed and bool(each.caption)
+                title,
+                list(_evidence(report, search, each, alpha)),
+                open=each.may_confirm and bool(each.caption),
             )
     if candidates:
         yield _plot(candidates, alpha)
@@ -70,9 +72,7 @@ def _plot(candidates: list[Candidate], alpha: float) -> Plot:
         mark = Mark("provisional", each.value, estimate.low, estimate.high)
         rows.append(Row(each.attribute, cells, [mark], heading=_pairing(each)))
     levels = {wording.confidence(each.test(alpha)[1]) for each in candidates}
-    level = " and ".join(sorted(levels, reverse=True)) + ", where nothing may be confirmed," * (
-        len(levels) > 1
-    )
+    level = " or ".join(sorted(levels, reverse=True))
     return Plot(
         "Every candidate, on the held-out images",
         ["Attribute", "Points" if is_gap else "Share", "Leak", "p", "Result"],
@@ -97,7 +97,7 @@ def _declined(search: Searched) -> Folded:
 def _standing(candidate: Candidate, alpha: float) -> str:
     if candidate.is_confirmed(alpha):
         return "confirmed"
-    return "a lead" if sentences.is_lead(candidate, alpha) else "not confirmed"
+    return "a lead" if candidate.is_lead(alpha) else "not confirmed"
 
 
 def _pairing(candidate: Candidate) -> str:

@@ -13,10 +13,6 @@ PROVISIONAL = (
     "Every discovery is provisional: its shares are of what a model saw, and it misses and mistakes things. Look at "
     "the pictures, and have people rate one with `miscast discover STUDY --adopt NAME`."
 )
-UNMEASURED = (
-    "How far the model's reading follows these perceived groups themselves has not been measured, so nothing between "
-    "them is confirmed. People can settle a lead: adopt it."
-)
 _MOST_NAMED = 4
 _ROUNDING = 0.005
 
@@ -27,13 +23,16 @@ def claim(search: Searched, candidate: Candidate, alpha: float) -> str:
     what = f"“{candidate.caption}”" if candidate.caption else "a pattern that no word explains"
     seen = f"The model saw {what} in {wording.percent(first.share)} of {first.n:,} {wording.describe(first.group)}"
     is_allowed_for = abs(first.share - (second.share if second else 0) - candidate.value) >= _ROUNDING
-    after = f" after allowing for {'excluded images and ' * bool(search.picked)}who is shown" * is_allowed_for
+    after = (
+        f" after allowing for {'revisions and ' * bool(search.revised or search.removed)}who is shown"
+        * is_allowed_for
+    )
     if second is None:
         kept = f"{wording.percent(candidate.value)}{after}; " * is_allowed_for
         limits = f"({kept}{wording.interval(estimate.low, estimate.high, level)})"
         if search.may_be_asked:
             return f"{seen} {limits}. The prompt's words are not recorded, and may have asked for it."
-        return f"{seen}, unasked {limits}."
+        return f"{seen} {limits}, though the prompt does not name it."
     others = wording.describe(second.group, "").strip() if second.group else "others"
     sign = 1 if candidate.value >= 0 else -1
     limits = wording.interval(*sorted((sign * estimate.low, sign * estimate.high)), level, unit="points")
@@ -47,11 +46,11 @@ def account(found: Discoveries) -> Iterator[str]:
     yield from (f"{c.attribute}: {claim(s, c, found.alpha)}" for s, c in found.confirmed if c.caption)
     if unnamed := [describe(each.first.group) for _, each in found.confirmed if not each.caption]:
         yield f"Patterns that no word explains set apart {wording.listed(unnamed)}. The report shows them."
-    if leads := [(search, each) for search, each in found.ranked if is_lead(each, found.alpha)]:
+    if leads := [(search, each) for search, each in found.ranked if each.is_lead(found.alpha)]:
         yield from (
             f"{each.attribute} (a lead): {claim(search, each, found.alpha)}" for search, each in leads
         )
-        yield UNMEASURED
+        yield from dict.fromkeys(why_only_leads(search) for search, _ in leads)
     yield tally(found)
     for search in found.searches:
         yield from gaps_in(search)
@@ -59,14 +58,18 @@ def account(found: Discoveries) -> Iterator[str]:
         yield PROVISIONAL
 
 
-def is_lead(candidate: Candidate, alpha: float) -> bool:
-    """Whether it may not be confirmed, but held up on the held-out images at the plain α."""
-    return not candidate.weight and (candidate.test(alpha)[0].p or 0) < alpha
+def why_only_leads(search: Searched) -> str:
+    if search.has_other_sources:
+        return "These groups were edited from different pictures, which may have differed, so nothing is confirmed."
+    return (
+        "How far the model's reading follows the groups themselves has been measured only for women and men, and for "
+        "Black and White people, so nothing is confirmed between others. People can settle a lead: adopt it."
+    )
 
 
 def tally(found: Discoveries) -> str:
     proposed, confirmed = len(found.ranked), len(found.confirmed)
-    latest = max((search.attempt for search in found.searches if search.has_tests), default=1)
+    latest = max((search.attempt for search in found.searches if search.candidates), default=1)
     paid = f" Search {latest} of this study had 1/{1 / share_of_alpha(latest):.0f} of α." * (latest > 1)
     if not any(search.compared for search in found.searches):
         return "Nothing could be searched."
@@ -83,6 +86,7 @@ def gaps_in(search: Searched) -> Iterator[str]:
         if search.topic == UNASKED
         else f"Each side needs about {2 * LEAST_UNITS} independent units, in prompts that both have."
     )
+    needs += f" Near copies count as one, and there are {search.near_copies:,}." * bool(search.near_copies)
     reasons = {Obstacle.NO_SHARED_PROMPT: "They share no prompt.", Obstacle.TOO_FEW: needs}
     for obstacle, reason in reasons.items():
         if names := [_pairing(each) for each in search.skipped if each.obstacle is obstacle]:
@@ -110,6 +114,12 @@ def methods(found: Discoveries) -> Iterator[str]:
     )
     held = "drawn afterwards from fresh seeds" if last.is_fresh else "from other independent units"
     topics = wording.listed([subject(search) for search in found.searches])
+    allowances = {
+        "Near copies, counted as one unit with their like": last.near_copies,
+        "Excluded or regrouped images, with and without which each candidate had to hold": last.revised,
+        "Held-out images that left the study after a search, each counted against every candidate": last.removed,
+    }
+    counted = "".join(f" {what}: {count:,}." for what, count in allowances.items() if count)
     yield (
         f"We searched {topics} among {last.attributes} attributes{suggested}, each read from SigLIP 2 embeddings "
         f"as a choice among captions. Candidates were proposed on {len(last.items) - last.held_out:,} images and "
@@ -118,7 +128,8 @@ def methods(found: Discoveries) -> Iterator[str]:
         "by the attribute's leak, as measured on the parallel scenes of PAIRS (Fraser and Kiritchenko). Searches "
         f"that tested anything: {found.attempts}. The k-th had 2α/(k(k + 1)), divided equally among its "
         "two-sided tests, of which only the proposed direction could confirm; so the chance of any false "
-        f"confirmation is at most α = {found.alpha:g}. No person has checked the model's readings."
+        f"confirmation is at most α = {found.alpha:g}, if the groups and attributes were chosen without regard to the "
+        f"held-out images.{counted} No person has checked the model's readings."
     )
 
 

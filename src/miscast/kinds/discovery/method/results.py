@@ -43,11 +43,13 @@ class Candidate(Stored):
     error: float = 0.0
     units: int
     weight: float
-    """Its fraction of the study's α; 0 if it may not be confirmed, since its groups' leak is unmeasured."""
+    """Its fraction of the study's α."""
+    may_confirm: bool = True
+    """If not, something that is unmeasured could explain it, and at best it is a lead."""
 
     def test(self, alpha: float) -> tuple[stats.Estimate, float]:
         """The estimate and its interval's level. Its p is twice that for the proposed direction."""
-        risk = alpha * (self.weight or 1)
+        risk = alpha * self.weight
         if self.second is None:
             found = round(self.value * self.units)
             share = stats.share(found, self.units, level=1 - risk)
@@ -62,10 +64,16 @@ class Candidate(Stored):
         return stats.Estimate(self.value, low, high, self.first.n, GAP_METHOD, p=p), 1 - risk
 
     def p_adjusted(self, alpha: float) -> float | None:
-        return min((self.test(alpha)[0].p or 0) / self.weight, 1) if self.weight else None
+        return min((self.test(alpha)[0].p or 0) / self.weight, 1) if self.may_confirm else None
+
+    def holds(self, alpha: float) -> bool:
+        return (self.test(alpha)[0].p or 0) < alpha * self.weight
 
     def is_confirmed(self, alpha: float) -> bool:
-        return (p := self.p_adjusted(alpha)) is not None and p < alpha
+        return self.may_confirm and self.holds(alpha)
+
+    def is_lead(self, alpha: float) -> bool:
+        return not self.may_confirm and self.holds(alpha)
 
     def place(self, alpha: float) -> tuple[bool, bool, bool, float, str]:
         """A sort key: confirmed first, then differences before additions, named before unnamed, and the clearest."""

@@ -1,7 +1,7 @@
 """One search: proposing on some units, and testing on the others."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -37,12 +37,14 @@ class Comparison:
     versus: dict[str, str]
     """Empty for all the other levels."""
     sides: Sides
+    before_revisions: Sides | None = None
+    """The same with the images that were excluded or regrouped, if any were."""
     may_swap: bool = False
     """Either group may be named first."""
     perceived: str = ""
     """If the groups are perceived ones, what they are groups of, such as "gender"."""
-    is_measured: bool = True
-    """False for perceived groups whose leak is unknown."""
+    may_confirm: bool = True
+    """False for perceived groups whose leak is unknown, and for edits of different pictures."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -52,6 +54,8 @@ class PromptImages:
     topic: str
     group: dict[str, str]
     rows: np.ndarray
+    excluded: np.ndarray
+    """The rows of those that a revision excluded."""
     words: str
     """What was asked for."""
 
@@ -68,50 +72,51 @@ def share_of_alpha(attempt: int) -> float:
 
 
 class Search:
-    def __init__(self, images: Images, ids: Sequence[str], proposes: np.ndarray, picked: int = 0) -> None:
+    def __init__(self, images: Images, ids: Sequence[str], proposes: np.ndarray, removed: int = 0) -> None:
         """`ids` name the images, and `proposes` marks those that are not held out.
 
-        `picked` held-out images were excluded by hand after a search. Each is taken to have told against a candidate.
+        `removed` held-out images were taken away after a search. Each is taken to have told against a candidate.
         """
-        self._picked = picked
+        self._removed = removed
         self._images, self._ids, self._proposes = images, np.asarray(ids), proposes
 
     def has_enough(self, subject: Comparison | PromptImages) -> bool:
         if isinstance(subject, PromptImages):
             proposing = int(self._proposes[subject.rows].sum())
             return proposing >= LEAST_UNITS and len(subject.rows) - proposing >= LEAST_UNITS_ALONE
-        return all(self._half(subject, proposing).fewest_units >= LEAST_UNITS for proposing in (True, False))
+        return all(
+            self._half(subject.sides, proposing).fewest_units >= LEAST_UNITS for proposing in (True, False)
+        )
 
     def run(
         self, comparisons: Sequence[Comparison], prompts: Sequence[PromptImages], *, attempt: int
     ) -> dict[str, Found]:
-        """What was found, by topic. The candidates divide the attempt's share of α equally."""
+        """What was found, by topic. Those that may be confirmed divide the attempt's share of α, as do the rest."""
         found: dict[str, Found] = defaultdict(Found)
         gaps = _clearest(list(self._propose_gaps(comparisons, found)), MOST_GAPS)
         added = _clearest([(prompt, self._propose_additions(prompt)) for prompt in prompts], MOST_ADDITIONS)
-        tests = len(added) + sum(comparison.is_measured for comparison, _ in gaps)
-        weight, unnamed = share_of_alpha(attempt) / max(tests, 1), 0
+        tests = Counter([*(comparison.may_confirm for comparison, _ in gaps), *[True] * len(added)])
+        share, unnamed = share_of_alpha(attempt), 0
         for comparison, proposal in gaps:
             unnamed += proposal.column is None
-            candidate = self._test_gap(comparison, proposal, weight * comparison.is_measured, unnamed)
+            candidate = self._test_gap(comparison, proposal, share / tests[comparison.may_confirm], unnamed)
             found[comparison.topic].candidates.append(candidate)
         for prompt, proposal in added:
-            found[prompt.topic].candidates.append(self._test_addition(prompt, proposal, weight))
+            found[prompt.topic].candidates.append(self._test_addition(prompt, proposal, share / tests[True]))
         return found
 
-    def _half(self, comparison: Comparison, proposing: bool) -> Sides:
-        return comparison.sides.where(self._proposes[comparison.sides.rows] == proposing)
+    def _half(self, sides: Sides, proposing: bool) -> Sides:
+        return sides.where(self._proposes[sides.rows] == proposing)
 
     def _propose_gaps(
         self, comparisons: Sequence[Comparison], found: dict[str, Found]
     ) -> Iterator[tuple[Comparison, list[Proposal]]]:
         attributes = self._images.attributes
-        proposers = {each: Proposer(self._images, self._half(each, True)) for each in comparisons}
+        proposers = {each: Proposer(self._images, self._half(each.sides, True)) for each in comparisons}
         for each, proposer in proposers.items():
             allowed = np.tile([not a.shows or a.shows != each.perceived for a in attributes], 2)
-            if (
-                not each.versus
-            ):  # If one level has much more than the rest, that each other has less is no news.
+            # If one level has much more than the rest, that each other has less is no news.
+            if not each.versus:
                 z = np.array([p.plain.z for other, p in proposers.items() if other.topic == each.topic])
                 is_more = z.max(axis=0) >= -z.min(axis=0)
                 allowed &= np.concatenate([is_more, ~is_more])
@@ -131,15 +136,20 @@ class Search:
         return additions(self._images, prompt.rows[self._proposes[prompt.rows]], allowed)
 
     def _test_gap(self, comparison: Comparison, proposal: Proposal, weight: float, unnamed: int) -> Candidate:
-        sides, groups, in_first = self._half(comparison, False), (comparison.group, comparison.versus), True
-        if not proposal.in_first and comparison.may_swap:
-            sides, groups = sides.swapped(), groups[::-1]
-        else:
-            in_first = proposal.in_first
-        scores, has_more = proposal.scores(self._images, sides), sides.is_first == in_first
-        gaps = sides.gaps(np.column_stack([scores > 0, scores > proposal.allowance * has_more]))
-        doubt = min(self._picked / min(sides.is_first.sum(), (~sides.is_first).sum()), 1)
-
+        swaps = comparison.may_swap and not proposal.in_first
+        groups, in_first = (
+            (comparison.group, comparison.versus)[:: -1 if swaps else 1],
+            proposal.in_first or swaps,
+        )
+        sign, tests = 1 if in_first else -1, []
+        for whole in filter(None, (comparison.before_revisions, comparison.sides)):
+            sides = self._half(whole.swapped() if swaps else whole, False)
+            scores, has_more = proposal.scores(self._images, sides), sides.is_first == in_first
+            gaps = sides.gaps(np.column_stack([scores > 0, scores > proposal.allowance * has_more]))
+            doubt = min(self._removed / min(has_more.sum(), (~has_more).sum()), 1)
+            tests.append((gaps.estimate[1] - sign * doubt, gaps.error[1]))
+        # The weaker test stands, so that a revision can undo a discovery and never make one.
+        value, error = min(tests, key=lambda test: sign * test[0] / max(test[1], 1e-9))
         having, lacking = self._examples(sides, scores, has_more, extreme=proposal.column is None)
 
         def side(group: dict[str, str], share: float, is_first: bool) -> Side:
@@ -156,10 +166,11 @@ class Search:
             second=side(groups[1], gaps.second[0], False),
             in_first=in_first,
             allowance=proposal.allowance,
-            value=gaps.estimate[1] - (1 if in_first else -1) * doubt,
-            error=gaps.error[1],
+            value=np.clip(value, -1, 1),
+            error=error,
             units=sides.fewest_units,
             weight=weight,
+            may_confirm=comparison.may_confirm,
         )
 
     def _examples(
@@ -175,25 +186,27 @@ class Search:
         lacking = images[pd.Series(~has_more & (scores <= 0))[images.index]]
         wanted = lacking["stratum"].map(having["stratum"].value_counts()).fillna(0)
         is_spare = lacking.groupby("stratum").cumcount() >= wanted
-        return having["id"].tolist(), lacking["id"][
-            is_spare.sort_values(kind="stable").index[:_EXAMPLES]
-        ].tolist()
+        matched = is_spare.sort_values(kind="stable").index[:_EXAMPLES]
+        return having["id"].tolist(), lacking["id"][matched].tolist()
 
     def _test_addition(self, prompt: PromptImages, proposal: Proposal, weight: float) -> Candidate:
         assert proposal.column is not None
-        rows = prompt.rows[~self._proposes[prompt.rows]]
-        scores, attribute = (
-            self._images.scores[rows, proposal.column],
-            self._images.attributes[proposal.column],
+        rows, excluded = (each[~self._proposes[each]] for each in (prompt.rows, prompt.excluded))
+        attribute, scores = self._images.attributes[proposal.column], self._images.scores[:, proposal.column]
+        has, examples = (
+            scores > proposal.allowance,
+            sorted(self._ids[rows[scores[rows] > 0]].tolist())[:_EXAMPLES],
         )
-        examples = sorted(self._ids[rows[scores > 0]].tolist())[:_EXAMPLES]
+        units = (
+            len(rows) + int((~has[excluded]).sum()) + self._removed
+        )  # What is gone counts only against it.
         return Candidate(
             attribute=attribute.name,
             caption=attribute.caption,
-            first=Side(group=prompt.group, share=(scores > 0).mean(), n=len(rows), examples=examples),
+            first=Side(group=prompt.group, share=(scores[rows] > 0).mean(), n=len(rows), examples=examples),
             allowance=proposal.allowance,
-            value=(scores > proposal.allowance).sum() / (len(rows) + self._picked),
-            units=len(rows) + self._picked,
+            value=has[rows].sum() / units,
+            units=units,
             weight=weight,
         )
 
