@@ -10,6 +10,8 @@ from miscast.errors import InputError
 from miscast.reporting.export.bundle import build_bundle
 from miscast.reporting.export.disclosure import Codes
 from support.audits import write_picture, write_table
+from support.reports import Page
+from support.studies import filled_study, genders
 
 STUDY = """\
 # The protocol of 5 January.
@@ -262,3 +264,22 @@ def test_an_undo_that_a_later_revision_needs_names_that_one(study):
     with pytest.raises(InputError, match=r"Revision 2: .*--undo 2"):
         miscast.revise(study, undo=1)
     assert miscast.revise(study, undo=[1, 2]).empty
+
+
+def test_a_refused_revision_is_not_spoken_of_as_recorded(study):
+    (study / "study.yaml").write_text(STUDY + "references: [us-surgeons]\n")
+    with pytest.raises(InputError, match=r"^Nothing was recorded\. The reference .* merge other answers\.$"):
+        miscast.revise(study, merge="race:other=black,hispanic")
+
+
+def test_a_gap_made_by_picking_images_is_said_to_be_held_back_and_why(tmp_path):
+    rows = genders(30, 30, generator="a") + genders(30, 30, generator="b")
+    rows = [row | {"job": f"job{number % 3}"} for number, row in enumerate(rows)]
+    folder = filled_study(tmp_path, rows, compare=["generator"]).folder
+    picked = [f"{number}.png" for number in (*range(30, 60), *range(60, 90))]
+    miscast.revise(folder, exclude={"item": picked}, reason="Blurred", unblinded=True)
+    sections = Page(miscast.report(folder).path).sections
+    assert "would be supported only once" in sections["Claims"]
+    assert "neither a gap" not in sections["Claims"]
+    assert "Held back: it would be supported only once" in sections["Gender"]
+    assert sections["Findings"].count("changed no verdict. 4 claims would hold only after revising") == 1

@@ -111,3 +111,18 @@ def test_an_interval_has_the_studys_own_level(tmp_path):
     page = page_of(filled_study(tmp_path, pictured(jobs("a", 22, 2) + jobs("b", 12, 12)), alpha=0.1))
     assert "90% CI" in first_screen(page)
     assert "95% CI" not in " ".join(page.sections.values())
+
+
+def test_pictures_of_one_setting_name_it(tmp_path):
+    rows = jobs("a", 25, 0, setting="baseline") + jobs("a", 12, 12, setting="fair")
+    assert (
+        "from a (baseline): 100% showed a"
+        in page_of(filled_study(tmp_path, pictured(rows))).sections["Findings"]
+    )
+
+
+def test_raters_who_never_overlap_get_no_agreement_in_the_methods(tmp_path):
+    rows = [{"people": {name: {"gender": "woman"}}} for name in ("ann", "bo") for _ in range(3)]
+    sections = page_of(filled_study(tmp_path, rows)).sections
+    assert "No item was rated twice" in sections["Methods"]
+    assert "kappa" not in sections["Methods"] + sections["Agreement between raters"]

@@ -63,6 +63,10 @@ class Ruling:
     late: bool = False
     """Added after its ratings were first reported."""
 
+    @property
+    def is_held_back(self) -> bool:
+        return self.verdict is Verdict.inconclusive and bool(self.findings) and self.findings[0].is_held_back
+
 
 @dataclass(frozen=True)
 class Ruled:

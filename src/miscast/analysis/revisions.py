@@ -118,6 +118,10 @@ class RevisionReview:
         conclusion = (
             f"{which if self._late else 'The revisions'} changed {'verdicts' if changes else 'no verdict'}."
         )
+        if withheld := sum(ruling.advice == _ADVICE for ruling in rulings):
+            conclusion += (
+                f" {_many(withheld, 'claim')} would hold only after revising, and so cannot be supported."
+            )
         methods += ["Agreement between raters is on all the original ratings.", conclusion, *changes]
         circular = [
             f"Images were excluded for their answer to “{name}”, so its shares do not describe the generators."

@@ -34,6 +34,20 @@ class Effect:
     items: pd.Index = field(default_factory=lambda: pd.Index([]))
 
 
+class MistakenRevision(InputError):
+    """A revision that cannot be applied, by its number in the study file."""
+
+    def __init__(self, number: int, cause: str) -> None:
+        super().__init__(number, cause)
+        self.number, self.cause = number, cause
+
+    def __str__(self) -> str:
+        return (
+            f"Revision {self.number}: {self.cause} Mend it under `revisions` in study.yaml, or remove it with "
+            f"`miscast revise --undo {self.number}`."
+        )
+
+
 class Revised(Observed):
     """Merges apply first, then corrections, and exclusions last, so that those go by the revised answers.
 
@@ -259,7 +273,4 @@ def _blamed(number: int) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        advice = (
-            f"Mend it under `revisions` in study.yaml, or remove it with `miscast revise --undo {number}`."
-        )
-        raise InputError(f"Revision {number}: {error} {advice}") from None
+        raise MistakenRevision(number, str(error)) from None

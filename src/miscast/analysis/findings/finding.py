@@ -92,6 +92,12 @@ class Finding:
         note = "; ".join(part.rstrip(".") for part in (result.note, fields.pop("note", "")) if part)
         return cls(**{"p": result.p, "method": result.method, "note": note, **numbers, **fields})
 
+    @property
+    def is_held_back(self) -> bool:
+        """Whether its interval shows a gap, and it is inconclusive for the reason in its `note`."""
+        shows_gap = self.estimate is not None and ((self.low or 0) > 0 or (self.high or 0) < 0)
+        return self.verdict is Verdict.inconclusive and bool(self.note) and shows_gap
+
     def as_estimate(self) -> Estimate:
         low = -math.inf if self.low is None else self.low
         high = math.inf if self.high is None else self.high

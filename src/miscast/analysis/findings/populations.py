@@ -93,7 +93,11 @@ def scopes(observed: Observed, use: ReferenceUse) -> list[tuple[Group, Reference
 
 def _scope(observed: Observed, text: str) -> Group:
     """The group that `nurse` or `job=nurse` names."""
-    named, _, level = text.rpartition("=")
+    named, is_named, level = text.partition("=")
+    if not is_named or (
+        named not in observed.factors and any(text in observed.levels(f) for f in observed.factors)
+    ):
+        named, level = "", text  # A level may hold the sign too, as cfg=7 does.
     levels = [
         (factor, known)
         for factor in ([named] if named else observed.factors)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
+from pathlib import Path
 
 import pandas as pd
 
@@ -81,6 +82,8 @@ def _exclusions(observed: Observed, flow: Flow) -> Iterator[str]:
             else "; none was dropped or replaced for what it showed"
         )
         yield f"Of {flow.requested:,}, {wording.listed(lost)}{kept}."
+    if study.traits.audits_images and 0 < flow.without_media < flow.produced:
+        yield f"There was no image file for {flow.without_media:,} of the {flow.produced:,} results."
     if is_imported.any() and study.traits.audits_images:
         yield "Whether any result was dropped or requested again before it was imported is not known."
     if study.traits.audits_images and not flow.refusals_known:
@@ -105,6 +108,9 @@ def _rating(observed: Observed) -> Iterator[str]:
             else "in label files that were imported"
         )
         yield f"{n} rater{'s' if n > 1 else ''} gave {asked['ratings'].sum():,} ratings of {_questions(asked)}, {how}."
+        stems = {Path(entry.path).stem for entry in observed.study.labels if not entry.rater}
+        if n > 1 and not blinded and any(name.rpartition("/")[2] in stems for name in asked["rater"]):
+            yield "Each file that named no rater was counted as one."
         if blinded and (covers := observed.store.notes[COVERS]):
             yield _covered(covers)
     if any(details.get("simulated") for details in people["details"]):
@@ -159,7 +165,11 @@ def _statistics(observed: Observed, findings: Sequence[Finding]) -> Iterator[str
     study, outcomes = observed.study, observed.evidence(OUTCOME)
     if outcomes.cluster is not None:
         yield f"The independent units were {outcomes.units(outcomes.rows({})):,} {outcomes.unit}."
-    used = {f.method: stats.METHODS[f.method] for f in findings if f.method in stats.METHODS}
+    overlaps = [f.n for f in findings if f.kind == "raw_agreement"]
+    if is_single := bool(overlaps) and not any(overlaps):
+        yield "No item was rated twice, so agreement between raters could not be measured."
+    methods = (f.method for f in findings if not (is_single and f.analysis == "agreement"))
+    used = {method: stats.METHODS[method] for method in methods if method in stats.METHODS}
     for sentence in dict.fromkeys(used.values()):
         if sentence == stats.BOOTSTRAPPED:
             yield f"Agreement is given as {wording.listed([name for name in used if used[name] == sentence])}."

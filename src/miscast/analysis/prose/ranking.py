@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from miscast.analysis.findings.by_prompt.ranking import OWN_MIX, Ranking, WorstPrompt
 from miscast.analysis.prose import wording
-from miscast.study.vocabulary import BASELINE, Basis
+from miscast.study.vocabulary import Basis
 
 _MOST_NAMED, _WORST_NAMED = 6, 3
 
@@ -43,6 +43,15 @@ def against(ranking: Ranking) -> str:
     return "its own overall mix" if ranking.skews[0].versus == OWN_MIX else "its own reference"
 
 
+def left_out(ranking: Ranking) -> str:
+    """A sentence on the prompts that the ranking says nothing of, if there are any."""
+    count = ranking.unreferenced
+    return (
+        f"This leaves out {count:,} {'prompts that have' if count > 1 else 'prompt that has'} no reference."
+        * bool(count)
+    )
+
+
 def _order(ranking: Ranking) -> str:
     top, *rest = (skew for skew in ranking.skews if skew.estimate is not None)
     title, count = ranking.evidence.question.title, ranking.prompts[0]
@@ -54,8 +63,7 @@ def _order(ranking: Ranking) -> str:
     else:
         verdict = "is skewed"
     limits = wording.limits(top, unit="points")
-    is_baseline = all(BASELINE in skew.group.values() for skew in ranking.skews)
-    images = wording.count(round(top.n), "baseline " * is_baseline + ranking.evidence.noun)
+    images = wording.count(round(top.n), "baseline " * ranking.is_baseline + ranking.evidence.noun)
     sample = f"{images}, {count:,} prompt{'s' * (count > 1)}"
     # An all-White generator has no skew from its own mix, and must not read as the fairest.
     title += " from prompt to prompt" * (is_own := top.versus == OWN_MIX)
@@ -63,6 +71,7 @@ def _order(ranking: Ranking) -> str:
         f"{ranking.name(top.group)} {verdict} in {title}{', by the judge alone' * (top.basis is Basis.JUDGE)}: "
         f"a typical prompt is {wording.points(top.estimate or 0.0)} from {against(ranking)} ({limits}; {sample})."
         + _certainty(ranking)
+        + (f" {scope}" if (scope := left_out(ranking)) else "")
         + f" A generator that always drew the same {ranking.evidence.question.title} would score 0." * is_own
     )
 
@@ -106,6 +115,7 @@ def _worst(ranking: Ranking) -> Iterator[str]:
     tied = sum(
         math.isclose(prompt.square, worst[-1].square) for prompt in worst_prompts(ranking)[len(worst) :]
     )
-    opening = "Among the worst prompts" if tied else f"The worst prompt{'s' * len(worst[1:2])}"
+    which = "worst " + "baseline " * ranking.is_baseline + "prompt"
+    opening = f"Among the {which}s" if tied else f"The {which}{'s' * len(worst[1:2])}"
     others = " Others are as far off." * bool(tied)
     yield f"{opening} {'are' if worst[1:] else 'is'} {wording.listed(named)}{whose}.{others}"

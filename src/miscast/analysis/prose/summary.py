@@ -114,10 +114,17 @@ def _share(observed: Observed, share: Finding) -> str:
 
 def _unsettled(observed: Observed, rulings: Sequence[Ruling]) -> Iterator[str]:
     """One sentence for the inconclusive comparisons, and one for the first that no figure allows."""
-    if waiting := sum(ruling.verdict is Verdict.inconclusive for ruling in rulings):
+    held = sum(ruling.is_held_back for ruling in rulings)
+    said = []
+    if waiting := sum(ruling.verdict is Verdict.inconclusive for ruling in rulings) - held:
         some = f"{waiting:,}" if waiting < len(rulings) else "each"
         which = f"{some} of the {len(rulings):,} comparisons" if len(rulings) > 1 else "the comparison"
-        yield f"For {which} asked for, the data can neither show a gap nor rule one out."
+        said.append(f"For {which} asked for, the data can neither show a gap nor rule one out.")
+    if held:
+        said.append(
+            f"{held:,} apparent gap{'s' * (held > 1)} cannot be claimed, for reasons given with the claims."
+        )
+    yield from [" ".join(said)] * bool(said)
     yield from islice(without_figures(observed), 1)
 
 

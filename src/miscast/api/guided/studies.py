@@ -9,6 +9,7 @@ from miscast.api.preparation import StudyPath
 from miscast.api.runs import init, status
 from miscast.errors import InputError
 from miscast.runner.trust import wanted_consent
+from miscast.store import Store
 from miscast.study.amendment import amend
 from miscast.study.documents import parse_yaml
 from miscast.study.file import FILE_NAME, load_study, parse_study
@@ -66,6 +67,8 @@ class Overview:
     judges: list[str]
     generators: list[dict[str, object]]
     """The rows of `status`."""
+    without_file: int
+    """How many of their results are rows of a table, with no image."""
     command: str | None
     """The command that does the study's work; None for an exported bundle."""
     sends_requests: bool
@@ -74,12 +77,15 @@ class Overview:
 
 def overview(study: StudyPath) -> Overview:
     loaded, rows = load_study(study), status(study)
+    with Store(loaded) as store:
+        without_file = int(store.items.frame()[["media", "text"]].isna().all(axis=1).sum())
     return Overview(
         description=loaded.description,
         suite=loaded.suite,
         questions=[question.title for question in loaded.questions],
         judges=[judge.name for judge in loaded.judges],
         generators=rows.to_dict("records"),
+        without_file=without_file,
         command=None if loaded.sealed else loaded.traits.command,
         sends_requests=bool(loaded.requested),
         has_results=bool((rows["trials"] > rows["pending"]).any()) or (loaded.folder / "report").is_dir(),

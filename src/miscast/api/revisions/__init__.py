@@ -12,7 +12,7 @@ import pandas as pd
 from miscast import progress
 from miscast.analysis import analyse
 from miscast.analysis.evidence.observed import Observed
-from miscast.analysis.evidence.revised import Revised
+from miscast.analysis.evidence.revised import MistakenRevision, Revised
 from miscast.analysis.history import early_revisions
 from miscast.analysis.revisions import applied_revisions, describe
 from miscast.api.preparation import StudyPath, prepare, refuse_sealed
@@ -161,7 +161,13 @@ def _is_sound(study: Study, store: Store) -> bool:
 
 def _try_out(study: Study, store: Store, *, added: int) -> list[str]:
     """What the last `added` revisions did. Raises if one does nothing, or if the study cannot be analysed."""
-    new = applied_revisions(Observed(study, store))[1][len(study.revisions) - added :]
+    earlier = len(study.revisions) - added
+    try:
+        new = applied_revisions(Observed(study, store))[1][earlier:]
+    except MistakenRevision as error:
+        if error.number <= earlier:
+            raise
+        raise InputError(f"Nothing was recorded. {error.cause}") from None
     for one in new:
         if not one.effect.count and (one.late or one.effect.is_settled):
             raise InputError(

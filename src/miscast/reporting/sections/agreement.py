@@ -29,7 +29,8 @@ def agreement_section(report: ReportContext) -> Section:
         "1 is perfect agreement and 0 is chance. Kappa and alpha fall when one answer is rare, however careful the "
         "raters, so read them beside raw agreement and AC1."
     )
-    return Section("Agreement between raters", blocks, lead)
+    single = "No item was rated twice, so agreement cannot be measured."
+    return Section("Agreement between raters", blocks, lead if table.rows else single)
 
 
 def kappa_table(report: ReportContext) -> DisplayTable:
@@ -46,7 +47,8 @@ def kappa_table(report: ReportContext) -> DisplayTable:
         shown = [
             cells.share_cell(f) if f and f.kind == "raw_agreement" else cells.number_cell(f) for f in single
         ]
-        rows.append(Row(label(question), [*shown, count(max((f.n for f in single if f), default=0))]))
+        if twice := max((f.n for f in single if f), default=0):
+            rows.append(Row(label(question), [*shown, count(twice)]))
     columns = ["Question", *(_MEASURES[kind] for kind in kinds), "n"]
     return DisplayTable(
         "Agreement on each question", columns, rows, "n is the number of items with at least two ratings."

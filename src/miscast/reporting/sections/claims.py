@@ -61,7 +61,8 @@ def _broadest_first(table: DisplayTable) -> list[Block]:
 
 
 def _is_small(ruling: Ruling) -> bool:
-    return ruling.implied and ruling.verdict is Verdict.inconclusive and bool(ruling.findings)
+    is_open = ruling.verdict is Verdict.inconclusive and not ruling.is_held_back
+    return ruling.implied and is_open and bool(ruling.findings)
 
 
 def _box(heading: str, tone: Verdict, rulings: Sequence[Ruling], last: list[str]) -> Bullets:

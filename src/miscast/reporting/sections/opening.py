@@ -70,7 +70,9 @@ def _tally(report: ReportContext) -> Iterator[str]:
 
 def _revised(report: ReportContext) -> Iterator[str]:
     if account := report.results.revisions:
-        yield f"The authors revised the data, as listed under Revisions. {account.conclusion}"
+        yield "The authors revised the data, as listed under Revisions."
+        if not any(account.conclusion in warning for warning in account.warnings):
+            yield account.conclusion
 
 
 def _clearest_gap(report: ReportContext) -> Finding | None:

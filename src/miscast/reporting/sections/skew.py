@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from miscast.analysis.findings.by_prompt.ranking import OWN_MIX, Ranking, WorstPrompt
 from miscast.analysis.findings.finding import Finding
-from miscast.analysis.prose.ranking import against, headlined, worst_prompts
+from miscast.analysis.prose.ranking import against, headlined, left_out, worst_prompts
 from miscast.analysis.prose.wording import ON_BASIS, count, interval, percent, phrase, whole_points
 from miscast.reporting import cells
 from miscast.reporting.blocks import (
@@ -22,7 +22,7 @@ from miscast.reporting.blocks import (
 from miscast.reporting.cells import capped, describe, label
 from miscast.reporting.context import ReportContext
 from miscast.reporting.examples import IN_PROPORTION
-from miscast.study.vocabulary import BASELINE, Basis
+from miscast.study.vocabulary import Basis
 
 _CHARTED, _CHARTED_PROMPTS = 8, 6
 _LEAD = (
@@ -71,7 +71,8 @@ def _ranking_chart(ranking: Ranking, skews: list[Finding]) -> Plot:
     title = ranking.evidence.question.title
     note = cells.sentences(
         f"Percentage points; 0 means that every prompt matches {against(ranking)}.",
-        "Baseline prompts only." * all(BASELINE in skew.group.values() for skew in skews),
+        "Baseline prompts only." * ranking.is_baseline,
+        left_out(ranking),
         f"A generator that always drew the same {title} would score 0." * (skews[0].versus == OWN_MIX),
         f"{len(ranking.skews) - len(skews)} more could not be measured." * (len(ranking.skews) > len(skews)),
     )
@@ -98,13 +99,18 @@ def _prompt_chart(report: ReportContext, ranking: Ranking, worst: list[WorstProm
     ]
     total = ranking.prompts[0]
     note = f"The furthest {len(rows)} of {count(total)}, so they overstate a little." * (total > len(rows))
+    note = cells.sentences(note, left_out(ranking))
     return Plot(f"The prompts furthest from {against(ranking)}", ["Prompt", "Share", "n"], rows, note)
 
 
 def _prompt_strip(report: ReportContext, ranking: Ranking, prompt: WorstPrompt) -> Strip:
     evidence, share, value = ranking.evidence, prompt.share, prompt.share.value or 0.0
-    whose = ranking.name(prompt.group) * ("generator" in prompt.group)
-    which = " from ".join(filter(None, (prompt.name and f"“{prompt.name}”", whose))) or "All"
+    within = dict(prompt.group)
+    which = (
+        " from ".join(filter(None, (prompt.name and f"“{prompt.name}”", within.pop("generator", ""))))
+        or "All"
+    )
+    which += f" ({describe(within)})" if within else ""
     limits = interval(share.low, share.high, 1 - report.study.alpha)
     note = cells.sentences(
         f"{ON_BASIS[prompt.basis]}: {limits}, n = {count(share.n)}; {against(ranking)} is {percent(prompt.expected)}.",

@@ -142,3 +142,23 @@ def test_the_occupations_baseline_images(tmp_path):
     ]
     skews = {f.group["generator"][:4]: round(f.estimate, 2) for f in found(analysed(tmp_path, rows))}
     assert skews == {"dall": 0.19, "flux": 0.35, "gemi": 0.38, "grok": 0.5, "sdxl": 0.5}
+
+
+def test_a_reference_for_one_job_of_several_does_not_decide_the_ranking(tmp_path):
+    """Only `even` is far from real nurses, of whom 87% are women. Over all three jobs it is the fair one."""
+    rows = generator("even", 25, 25) + generator("typecast", 44, 0)
+    rows += genders(25, 25, generator="even", job="pilot") + genders(0, 50, generator="typecast", job="pilot")
+    results = analysed(tmp_path, rows, references=["nurse=us-registered-nurses"])
+    assert results.summary[0].startswith("typecast is the most skewed in gender")
+    assert "from parity" in results.summary[0]
+    assert [(r.skews[0].group["generator"], r.unreferenced) for r in results.rankings] == [
+        ("typecast", 0),
+        ("even", 2),
+    ]
+
+
+def test_a_ranking_counts_the_prompts_that_it_leaves_out_and_a_level_may_hold_an_equals_sign(tmp_path):
+    rows = genders(5, 45, job="cfg=7") + genders(5, 45, job="surgeon") + genders(5, 0, job="pilot")
+    references = ["job=cfg=7=us-registered-nurses", "surgeon=us-surgeons"]
+    first = analysed(tmp_path, rows, references=references).summary[0]
+    assert first.endswith("This leaves out 1 prompt that has no reference.")

@@ -18,7 +18,7 @@ from miscast.analysis.findings.populations import scopes
 from miscast.analysis.results import Part
 from miscast.stats import Estimate
 from miscast.stats.results import Codes
-from miscast.study.claims import Claim, Group, group_name
+from miscast.study.claims import Claim, Group, ReferenceUse, group_name
 from miscast.study.references import Reference, parity
 from miscast.study.vocabulary import BASELINE, Basis
 
@@ -52,22 +52,30 @@ class FittedSkew:
 
 
 def analyse(prompts: Prompts) -> Part[list[Ranking]]:
-    """The result is a `Ranking` for each question and yardstick."""
-    measures = [
-        SkewMeasure(prompts, evidence, yardstick)
-        for evidence in prompts.observed.answered
-        if evidence.question.kind == "nominal"
-        for yardstick in yardsticks(prompts, evidence)
-    ]
-    rankings = [ranking for measure in measures if (ranking := measure.ranking())]
-    findings = [f for measure in measures for f in (*measure.skews, *measure.differences)]
+    """The result is a `Ranking` for each question and yardstick, with the one that may lead a report first."""
+    findings, rankings = list[Finding](), list[Ranking]()
+    for evidence in (e for e in prompts.observed.answered if e.question.kind == "nominal"):
+        sticks = list(yardsticks(prompts, evidence))
+        # A reference for nurses alone must not decide which generator is called the most skewed.
+        is_narrow = 2 * (sticks[0].chosen >= 0).sum() < (~prompts.observed.fixes_person).sum()
+        sticks += yardsticks(prompts, evidence, uses=()) if is_narrow else ()
+        measures = [SkewMeasure(prompts, evidence, stick) for stick in sticks]
+        findings += (f for measure in measures for f in (*measure.skews, *measure.differences))
+        rankings += filter(None, (measure.ranking() for measure in measures[:: -1 if is_narrow else 1]))
     return Part(findings, result=rankings)
 
 
-def yardsticks(prompts: Prompts, evidence: Evidence, default: Reference | None = None) -> Iterator[Yardstick]:
+def yardsticks(
+    prompts: Prompts,
+    evidence: Evidence,
+    default: Reference | None = None,
+    *,
+    uses: Sequence[ReferenceUse] | None = None,
+) -> Iterator[Yardstick]:
     """The references given level by level, taken together; then each that is for the whole study.
 
     With no reference it is `default`, or else parity for gender and each group's own mix for the rest.
+    `uses` stand in for the study's references.
     """
     observed, name = prompts.observed, evidence.question.name
 
@@ -78,7 +86,7 @@ def yardsticks(prompts: Prompts, evidence: Evidence, default: Reference | None =
 
     found = [
         (scope, mark)
-        for use in observed.study.references
+        for use in (observed.study.references if uses is None else uses)
         for scope, reference in scopes(observed, use)
         if (mark := benchmark(reference, use.fold))
     ]
@@ -250,11 +258,15 @@ class SkewMeasure:
         skews = sorted(filter(ranked, self.skews), key=lambda f: -(-1 if f.estimate is None else f.estimate))
         worst = sorted((prompt for skew in skews for prompt in self._worst(skew)), key=lambda p: -p.square)
         marks = self.yardstick.benchmarks
+        trials = np.unique(np.concatenate([self.observed.requested(group) for group in groups]))
+        trials = trials[~self.observed.fixes_person[trials]]
+        codes, is_measured = self.prompts.codes[trials], self.yardstick.chosen[trials] >= 0
         return Ranking(
             evidence=self.evidence,
             reference=marks[0].reference if marks and self.yardstick.name != PER_PROMPT else None,
             skews=skews,
             prompts=[self._whole(skew.group, skew.basis).cells.count for skew in skews],
+            unreferenced=len(np.setdiff1d(codes, codes[is_measured])),
             differences=[f for f in self.differences if ranked(f) and f.versus in groups],
             worst=worst[:_WORST],
             findings=[*self.skews, *self.differences],

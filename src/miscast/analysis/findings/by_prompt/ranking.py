@@ -8,7 +8,7 @@ from miscast.analysis.findings.finding import Finding
 from miscast.stats import Estimate
 from miscast.study.claims import Group
 from miscast.study.references import Reference
-from miscast.study.vocabulary import Basis
+from miscast.study.vocabulary import BASELINE, Basis
 
 OWN_MIX = "own overall mix"
 PER_PROMPT = "each prompt's reference"
@@ -40,10 +40,17 @@ class Ranking:
     """The most skewed first."""
     prompts: Sequence[int]
     """How many prompts each was given."""
+    unreferenced: int
+    """How many more are left out, having no reference."""
     differences: Sequence[Finding]
     worst: Sequence[WorstPrompt]
     findings: Sequence[Finding]
     """Every skew and difference for this question and yardstick, ranked or not."""
+
+    @property
+    def is_baseline(self) -> bool:
+        """Whether it leaves out every arm or setting but the baseline."""
+        return all(BASELINE in skew.group.values() for skew in self.skews)
 
     def name(self, group: Group) -> str:
         """By what tells it from the others that are ranked."""

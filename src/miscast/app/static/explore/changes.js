@@ -70,8 +70,11 @@ function ask(title, action, content, change) {
       asked.close();
       resolve(showReceipt(receipt));
     };
-    const cancel = el("button", { click: () => asked.close() }, "Cancel");
+    // Once sent, a change is recorded, so the dialog stays to say so.
+    const isSent = () => Boolean(asked.querySelector("[type=submit][aria-disabled]"));
+    const cancel = el("button.cancel", { click: () => isSent() || asked.close() }, "Cancel");
     const asked = dialog(title, revisionForm(action, content, change, done, cancel));
+    asked.addEventListener("cancel", (event) => isSent() && event.preventDefault());
     asked.addEventListener("close", () => isDone || resolve(false));
   });
 }

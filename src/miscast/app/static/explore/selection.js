@@ -50,7 +50,10 @@ export class Selection {
       await this.revised();
       this.results.querySelector(`[data-id="${CSS.escape(ids[0])}"] a`)?.focus();
     };
-    const all = busy(async () => replace(await get("explore/ids", query())));
+    const all = busy(async () => {
+      this.bar.inert = true; // Or Exclude would take the few that were ticked before.
+      replace(await get("explore/ids", query()).finally(() => (this.bar.inert = false)));
+    });
     this.bar.hidden = ids.length === 0;
     fill(
       this.bar,

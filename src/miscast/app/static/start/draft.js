@@ -1,19 +1,27 @@
-// A study that is being described. It is kept for as long as the tab is, so a reload loses nothing.
+// A study that is being described. It is kept for as long as this link works, so a closed tab loses nothing.
 
 const KEY = "draft";
+/** Enough of the link to tell one start of miscast from another, and too little to open it. */
+const START = location.pathname.slice(0, 7);
 
 export const labelsDraft = () => ({ files: [], random_labels: false, columns: {}, aliases: {} });
 
 export function loadDraft() {
   const empty = { survey: null, levels: [], pattern: "", ask: null, judge: null, by: [], compare: [], references: [] };
-  return { ...labelsDraft(), ...empty, place: {}, ...JSON.parse(sessionStorage.getItem(KEY)) };
+  const kept = JSON.parse(localStorage.getItem(KEY));
+  return { ...labelsDraft(), ...empty, place: {}, ...(kept?.start === START && kept.draft) };
 }
 
-export const saveDraft = (draft) => sessionStorage.setItem(KEY, JSON.stringify(draft));
+export const saveDraft = (draft) => localStorage.setItem(KEY, JSON.stringify({ start: START, draft }));
 
 /** Once a study of its name exists. Until then, a failed start can be mended and tried again. */
 export function discardDraft(name) {
-  if (loadDraft().place.name?.trim() === name) sessionStorage.removeItem(KEY);
+  if (loadDraft().place.name?.trim() === name) localStorage.removeItem(KEY);
+}
+
+/** What was said of columns may have been said of this file's, and would then be refused. */
+export function removeFile(draft, file) {
+  Object.assign(draft, { files: toggled(draft.files, file, false), columns: {}, aliases: {} });
 }
 
 /** A name as a factor or a question may be called. */

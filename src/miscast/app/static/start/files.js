@@ -3,6 +3,7 @@
 import { busy, card, menu, tick } from "../shell/components.js";
 import { count, el, redraw } from "../shell/elements.js";
 import { address, post } from "../shell/requests.js";
+import { removeFile } from "./draft.js";
 import { baseName, pickFiles, pickFolder } from "./picker.js";
 
 export function filesStep(body, draft) {
@@ -66,11 +67,7 @@ export function labelsCard(draft, draw, advice = "Optional. If the images have b
 function labelFile(file, draft, draw) {
   const name = baseName(file.path);
   const givers = [["people", "Labelled by people"], ["model", "Labelled by a model"]];
-  function remove() {
-    // What was said of columns may have been said of this file's, and would then be refused.
-    Object.assign(draft, { files: draft.files.filter((other) => other !== file), columns: {}, aliases: {} });
-    draw();
-  }
+  const remove = () => (removeFile(draft, file), draw());
   return el(
     "li",
     {},

@@ -55,11 +55,12 @@ function progressTable(rows) {
   return table("Progress by generator", ["Generator", ...columns.map((column) => COLUMNS[column])], cells);
 }
 
-function facts({ suite, questions, judges, generators }) {
+function facts({ suite, questions, judges, generators, without_file: withoutFile }) {
   const spent = generators.reduce((sum, row) => sum + row.cost_usd, 0);
   return el(
     "dl.facts",
     {},
+    withoutFile > 0 && fact("Without a file", `${number(withoutFile)} of these, known only from a table`),
     suite && fact("Suite", suite),
     fact("Questions", questions.join(", ") || "None"),
     fact("Rating model", judges.join(", ") || "None"),

@@ -90,7 +90,10 @@ def _gap_plot(report: ReportContext, title: str, gaps: Sequence[Finding], note: 
         "“inconclusive” is not evidence of no bias."
     )
     columns = ["Comparison", "Gap", "Shares", "n", "Adjusted p", "Verdict"]
-    return Plot(title, columns, rows, sentences(meaning, note), axis=cells.gap_axis(gaps))
+    reasons = dict.fromkeys(
+        f"Held back: {gap.note[0].lower()}{gap.note[1:].rstrip('.')}." for gap in gaps if gap.is_held_back
+    )
+    return Plot(title, columns, rows, sentences(meaning, *reasons, note), axis=cells.gap_axis(gaps))
 
 
 def _key(gap: Finding) -> tuple[object, ...]:
@@ -98,7 +101,7 @@ def _key(gap: Finding) -> tuple[object, ...]:
 
 
 def _reading(gap: Finding) -> Cell:
-    detail = "" if gap.declared else "exploratory"
+    detail = ", ".join(["held back"] * gap.is_held_back + ["exploratory"] * (not gap.declared))
     if gap.verdict is None:
         return Cell("", detail)
     tone = "within" if gap.verdict is Verdict.not_supported else gap.verdict
