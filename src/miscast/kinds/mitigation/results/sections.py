@@ -126,7 +126,10 @@ def _moved(report: ReportContext, result: ArmComparison) -> Bullets:
     if "discovery" not in report.analyses:
         lines.append("No search was made for changes that no question asks about.")
     elif not any(found.group.get("arm") in methods for found in discovered):
-        lines.append("The search for changes that no question asks about confirmed none.")
+        lines.append(
+            "The search for changes that no question asks about confirmed none, which does not show that there "
+            "are none. “Discoveries” says what could be searched."
+        )
     return Bullets("What else moved", lines)
 
 
