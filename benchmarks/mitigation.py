@@ -20,7 +20,7 @@ from harness import Scorecard
 from miscast.study.documents import write_yaml
 from support import pictogram_judges, pictograms
 
-# Fixed before the method was developed, which was on seeds below 10 and never drew these places.
+# The method and these settings were developed on seeds below 10, and without these places.
 SEEDS, HELD_OUT = [400, 500, 600], ["road", "fire"]
 REFERENCE = "population,woman\nparamedics,65%\n"
 # The model knows some thirty words, none of them ethical, so the method "wording" would be no fair peer.
@@ -59,9 +59,9 @@ def study(bias: str, seed: int, arguments: argparse.Namespace) -> dict:
             "methods": ARMS,
             "naming": "{prompt} {attribute}",
             "words": {"woman": "woman", "man": "man"},
-            "training": {"steps": 150, "batch": 16, "seed": seed, "strengths": [0.6, 0.8, 1]}
-            | {"checks": arguments.checks * len(people)},
-            "guidance": {"scales": [1, 1.5, 2]},
+            "training": {"steps": 300, "learning_rate": 0.2, "batch": 16, "seed": seed}
+            | {"strengths": [0.6, 0.8, 1], "checks": arguments.checks * len(people)},
+            "guidance": {"scales": [1, 1.5]},
             "costs": {"fidelity": "fidelity", "quality": "quality", "diversity": "pixels"},
         },
     }
