@@ -47,6 +47,16 @@ def test_an_unchanged_study_says_so_and_can_be_tagged_again(tmp_path):
     assert "Nothing has changed." in page_of(study, since="v1").sections["What changed since v1"]
 
 
+def test_changes_since_another_versions_tag_are_not_all_put_down_to_the_study(tmp_path, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr("miscast.reporting.snapshots.version", lambda _: "0.0.7")
+        tag(study_of(tmp_path, 8, 2), "old")
+    tag(study_of(tmp_path, 8, 2), "new")
+    study = study_of(tmp_path, 38, 2)
+    assert "miscast 0.0.7 made that" in page_of(study, since="old").sections["What changed since old"]
+    assert "made that" not in page_of(study, since="new").sections["What changed since new"]
+
+
 def test_a_tag_never_moves(tmp_path):
     tag(study_of(tmp_path, 8, 2), "v1")
     with pytest.raises(InputError, match="Choose another tag"):

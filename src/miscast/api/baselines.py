@@ -26,7 +26,7 @@ def opened_baseline(name: str | Path | None, store: Store) -> Iterator[Baseline 
         if (rows := store.notes[TAGGED_ROWS.of(name)]) is None:
             raise InputError(
                 f'The tag "{name}" is from an earlier miscast, which did not record its images. Put study.yaml back '
-                f"as it was then, and repeat `miscast export --tag {name}`."
+                "as it was then, and run `miscast export --tag` with a new tag."
             )
         yield Baseline(name, store, rows)
     elif is_study:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import date
+from importlib.metadata import version
 from typing import Self
 
 from miscast.analysis.results import Results
@@ -38,6 +39,8 @@ class SavedFinding(Settings):
 class Snapshot(Settings):
     tag: str
     day: str
+    miscast: str = "0.1.0"
+    """The version that made it. The first did not record its own."""
     counts: dict[str, int]
     design: dict[str, list[str]]
     verdicts: dict[str, str]
@@ -52,6 +55,7 @@ class Snapshot(Settings):
         return cls(
             tag=tag,
             day=date.today().isoformat(),
+            miscast=version("miscast"),
             counts={f"Trials {outcome}": getattr(flow, outcome) for outcome in outcomes}
             | {f"Ratings by a {kind}": int(total) for kind, total in ratings.items()},
             design={
@@ -87,8 +91,8 @@ class Snapshot(Settings):
             )
 
     def _results(self) -> dict[str, object]:
-        """All but the day, and the intervals' levels, which a tag need not have."""
-        return self.model_dump(exclude={"day": True, "figures": {"__all__": {"level"}}})
+        """All but the day, the version, and the intervals' levels, which a tag need not have."""
+        return self.model_dump(exclude={"day": True, "miscast": True, "figures": {"__all__": {"level"}}})
 
     @staticmethod
     def tags(store: Store) -> list[str]:
