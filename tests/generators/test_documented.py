@@ -8,6 +8,7 @@ import tomllib
 from pathlib import Path
 
 import docx
+import pandas as pd
 import pytest
 from PIL import Image
 
@@ -128,8 +129,20 @@ def test_the_documented_rows_are_stored_once_however_often_prepare_runs(acme, ki
     with Store(study) as store, store.confined("feedback"):
         for _ in range(2):
             exec(code, {"study": study, "store": store})
-        assert store.trials.records() == {"feedback-1": {"days": 7}}
+        assert list(store.trials.records().values()) == [{"days": 7}]
         assert store.ratings.frame(study.question("rude"))["answer"].tolist() == ["no"]
+    with Store(study) as store:
+        trial = store.trials.get(*store.trials.records())
+        with pytest.raises(miscast.InputError, match="id from its content"), store.confined("feedback"):
+            store.trials.end(trial, Ending(Outcome.PRODUCED, text="You idiots."))
+        assert store.trials.ending(trial.id).text == "Too slow."
+
+
+@pytest.mark.parametrize("name", ["findings.csv", "../study.yaml", "index.html"])
+def test_a_kinds_table_replaces_no_other_file(acme, kind, monkeypatch, name):
+    monkeypatch.setattr(kind, "tables", lambda self, result: {name: pd.DataFrame({"n": [1]})})
+    with pytest.raises(miscast.InputError, match="plain file name"):
+        miscast.report(acme)
 
 
 def test_a_kinds_records_reach_the_paper_with_names_coded(acme, kind, monkeypatch):
@@ -176,7 +189,7 @@ def test_a_kind_stores_nothing_under_another_name(acme, kind, monkeypatch, stray
 
     monkeypatch.setattr(kind, "prepare", prepare)
     for command in (miscast.report, miscast.export):
-        with pytest.raises(miscast.InputError, match=f'under "feedback", but gave a {stray}'):
+        with pytest.raises(miscast.InputError, match=f'"feedback" tried to store a {stray}'):
             command(acme)
 
 

@@ -165,6 +165,22 @@ def test_a_guessed_factor_declares_no_claim_and_still_keeps_opposite_biases_apar
     assert len(check("s")) == 3
 
 
+@pytest.mark.parametrize("asked", [{"compare": "generator"}, {"reference": "parity"}])
+def test_a_plain_gap_in_one_level_of_a_guessed_factor_fails_the_gate(asked):
+    def verdicts(women):
+        sizes = {(generator, f"job{job}"): 150 for generator in "ab" for job in range(25)} | {
+            ("b", "job3"): women
+        }
+        rows = [(*cell, "FM"[n >= count]) for cell, count in sizes.items() for n in range(300)]
+        table("id,generator,job,gender", [(n, *row) for n, row in enumerate(rows)])
+        audit(labels="l.csv", out=f"s{women}", **asked)
+        return set(check(f"s{women}")["verdict"])
+
+    # Over 25 jobs, one gap of 30 points is a root mean square of 6.
+    assert verdicts(60) == {"supported", "not_supported"}
+    assert verdicts(140) == {"supported"}
+
+
 def test_aliases_for_one_question_give_it_its_answers():
     rows = [(f"{n}.png", who, code) for n, code in enumerate([1, 1, 2, 4]) for who in ("ann", "bo")]
     table("image,rater,shade", rows)

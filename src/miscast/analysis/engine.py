@@ -64,14 +64,18 @@ def _rule(
 ) -> tuple[list[Finding], list[Ruling], list[Ruling]]:
     """The findings, the declared rulings with the written ones first and in order, and the exploratory rulings."""
     observed = prompts.observed
-    rulings, explored, compared = list[Ruling](), list[Ruling](), list[Finding]()
+    rulings, explored, vetoes, compared = list[Ruling](), list[Ruling](), list[Ruling](), list[Finding]()
     for contrast, found in zip(contrasts, comparisons.estimate(observed, contrasts), strict=True):
         entry, kept = contrast.declared_by, found
-        if entry or any(f.lead and f.verdict in (Verdict.supported, Verdict.provisional) for f in found):
+        if _fails_in_guessed_group(observed, contrast, found):
+            vetoes.append(rule(observed, contrast, found, late=False))
+        elif entry or any(f.lead and f.verdict in (Verdict.supported, Verdict.provisional) for f in found):
             late = entry is not None and declarations.is_late(entry, contrast.claim.question)
             kept, ruling = gate(prompts, contrast, found, rule(observed, contrast, found, late=late))
             (rulings if entry else explored).append(ruling)
         compared += kept
+    if not any(ruling.verdict is Verdict.not_supported for ruling in rulings):
+        rulings += vetoes
     for place, claim in enumerate(observed.study.claims):
         late = declarations.is_late(claim, claim.question)
         if claim.needs_baseline:
@@ -80,6 +84,12 @@ def _rule(
             compared += (found := (skew := SkewClaim(prompts, claim)).findings())
             rulings.insert(place, rule_skew(skew, found, late=late))
     return compared, rulings, explored
+
+
+def _fails_in_guessed_group(observed: Observed, contrast: Contrast, findings: Sequence[Finding]) -> bool:
+    if not contrast.is_guessed or contrast.claim.kind != "no_bias":
+        return False
+    return any(f.lead and contrast.reading(observed, f) is Verdict.not_supported for f in findings)
 
 
 def _results(observed: Observed, implied: ClaimKind, review: RevisionReview | None = None) -> Results:

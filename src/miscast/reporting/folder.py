@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from miscast.analysis.results import Results
+from miscast.errors import InputError
 from miscast.io.files import Unrecorded, staged, write_atomically
 from miscast.io.tables import write_csv
 from miscast.reporting.context import ReportContext
@@ -31,7 +32,13 @@ def write_report(results: Results, store: Store, *, since: str | None = None) ->
             write_csv(frame, draft / "report" / name)
         for kind, part in results.kinds.items():
             for name, frame in ({} if part.result is None else kind.tables(part.result)).items():
-                write_csv(frame, draft / "report" / name)
+                file = draft / "report" / name
+                if file.name != name or file.suffix != ".csv" or file.exists():
+                    raise InputError(
+                        f'The kind of study "{kind.key}" names a table "{name}". It must be a plain file name that '
+                        "ends in .csv, and that no other table has."
+                    )
+                write_csv(frame, file)
         page = render_page(report, compose(report), store)
         write_atomically(draft / "report" / "index.html", page.encode("utf-8", "replace"))
     return store.folder / "report" / "index.html"

@@ -62,29 +62,31 @@ class Store:
 
     @contextmanager
     def confined(self, key: str) -> Iterator[None]:
-        """Refuse what a kind would store under any name but its key, as no report or export would find it."""
+        """Refuse what a kind would store where no report would find it, or under another content's ratings."""
         own = "'" + key.replace("'", "''") + "'"
-        strays = {
-            "trials": ("a trial with another origin", f"NEW.origin != {own}"),
-            "assignments": ("a rater with another origin", f"NEW.origin != {own}"),
-            "notes": ("a note whose key starts otherwise", f"instr(NEW.key, {own}) != 1"),
+        is_replaced = """OLD.id = OLD.trial AND (OLD.text != NEW.text OR OLD.media != NEW.media)
+            AND OLD.id IN (SELECT item FROM ratings)"""
+        refused = {
+            "a trial whose origin is not its key": f"INSERT ON trials WHEN NEW.origin != {own}",
+            "a rater whose origin is not its key": f"INSERT ON assignments WHEN NEW.origin != {own}",
+            "a note whose key does not start with its own": f"INSERT ON notes WHEN instr(NEW.key, {own}) != 1",
+            "other content under the id of a rated trial. Derive each id from its content": (
+                f"UPDATE OF text, media ON items WHEN {is_replaced}"
+            ),
         }
-        for table, (what, condition) in strays.items():
+        for number, (what, event) in enumerate(refused.items()):
             self.database.execute(
-                f"CREATE TEMP TRIGGER stray_{table} BEFORE INSERT ON {table} WHEN {condition} "
-                f"BEGIN SELECT RAISE(ABORT, '{what}'); END"
+                f"CREATE TEMP TRIGGER confined_{number} BEFORE {event} BEGIN SELECT RAISE(ABORT, '{what}'); END"
             )
         try:
             yield
         except sqlite3.IntegrityError as error:
             if error.sqlite_errorcode != sqlite3.SQLITE_CONSTRAINT_TRIGGER:
                 raise
-            raise InputError(
-                f'The kind of study "{key}" must store everything under "{key}", but gave {error}.'
-            ) from error
+            raise InputError(f'The kind of study "{key}" tried to store {error}.') from error
         finally:
-            for table in strays:
-                self.database.execute(f"DROP TRIGGER stray_{table}")
+            for number in range(len(refused)):
+                self.database.execute(f"DROP TRIGGER confined_{number}")
 
     @contextmanager
     def running(self) -> Iterator[None]:

@@ -72,6 +72,12 @@ def test_a_comparison_is_exploratory_unless_declared(analysed, find):
     assert (explored.declared, declared.declared, declared.estimate) == (False, True, pytest.approx(-0.5))
 
 
+def test_a_factor_of_one_level_repeats_no_comparison(analysed):
+    rows = [*genders(10, 10, generator="only", job="nurse"), *genders(5, 15, generator="only", job="pilot")]
+    (ruling,) = analysed(rows, by=["generator"], compare=["job"]).rulings
+    assert ruling.findings[0].level == pytest.approx(0.95)
+
+
 def test_declared_claims_are_one_family(analysed):
     results = analysed(TWO, claims=[FAIR | {"group": {"generator": name}} for name in "ab"])
     (finding,) = ruling(results).findings

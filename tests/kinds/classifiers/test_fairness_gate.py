@@ -1,11 +1,17 @@
 """Which classifiers `check` lets through, and what their reports open with."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
 from miscast import fairness
 from miscast.cli import app
+from miscast.kinds.classifiers.fairness.predictions import COUNTED, Split
+from miscast.kinds.classifiers.fairness.rates import Blanks
+from miscast.store import Store
+from miscast.study.file import load_study
 
 
 @pytest.fixture
@@ -68,6 +74,16 @@ def test_a_pass_must_hold_whatever_blank_rows_would_show(gated, row, rows, code)
     summary, checked = gated({row: rows}, a=(900, 100, 100, 900), b=(900, 100, 100, 900))
     assert checked.exit_code == code
     assert f"{rows} of {4000 + rows:,} rows lack a label or a prediction" in " ".join(summary)
+
+
+def test_blank_rows_that_an_earlier_release_did_not_count_still_hold_back_a_pass(gated, tmp_path):
+    gated({(1, None, "b"): 1400}, a=(900, 100, 100, 900), b=(900, 100, 100, 900))
+    (tmp_path / "t.csv").unlink()
+    with Store(load_study(tmp_path / "out")) as store:
+        counted = store.notes[COUNTED]
+        groups = [Split(s.group, s.versus, s.counts, s.others) for s in counted.groups]
+        store.notes[COUNTED] = replace(counted, groups=groups, blanks=Blanks())
+    assert CliRunner().invoke(app, ["check", str(tmp_path / "out")]).exit_code == 3
 
 
 def test_categories_far_apart_fail_though_each_is_near_the_rest(gated):

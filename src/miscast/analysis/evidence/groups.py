@@ -14,9 +14,10 @@ _MOST_UNASKED_CELLS = 200
 def cells(observed: Observed, evidence: Evidence, *, without: str = "", claimed: bool = False) -> list[Group]:
     """The whole study, each level of each `by` factor, and their crossing.
 
-    Where they are `claimed`, none is left out for being one of many.
+    Where they are `claimed`, none is left out for being one of many, and a factor of one level repeats none.
     """
-    by = [factor for factor in (observed.claimed_by if claimed else observed.by) if factor != without]
+    by = [f for f in observed.claimed_by if len(observed.levels(f)) > 1] if claimed else observed.by
+    by = [factor for factor in by if factor != without]
     groups = [group for factors in ([], *([factor] for factor in by)) for group in evidence.groups(factors)]
     crossed = evidence.groups(by) if len(by) > 1 else []
     is_wanted = observed.study.by or (claimed and len(crossed) < len(evidence.ids))

@@ -192,6 +192,7 @@ def _with_references(observed: Observed, evidence: Evidence, kind: ClaimKind) ->
             reference=population.reference,
             fold=population.fold,
             declared_by=population.use,
+            is_guessed=population.is_guessed,
         )
         if contrast.categories and evidence.bases(*contrast.rows):
             yield contrast
@@ -204,6 +205,10 @@ def _between_groups(observed: Observed, evidence: Evidence, kind: ClaimKind) -> 
     for comparison in groups.comparisons(observed):
         declared = comparison in observed.study.compare and not incidental
         for cell in groups.cells(observed, evidence, without=comparison.factor, claimed=declared):
+            is_claimed, is_guessed = (
+                declared and bool(evidence.answers),
+                not observed.guessed.isdisjoint(cell),
+            )
             sides = groups.sides(evidence, cell, comparison.factor)
             pairs = groups.pairs(sides, comparison)
             if has_too_many_pairs(comparison, len(sides)):
@@ -213,9 +218,8 @@ def _between_groups(observed: Observed, evidence: Evidence, kind: ClaimKind) -> 
                     claim=Claim(kind=kind, question=name, group=dict(group), versus=dict(versus)),
                     evidence=evidence,
                     across=comparison.factor,
-                    declared_by=comparison
-                    if declared and evidence.answers and observed.guessed.isdisjoint(cell)
-                    else None,
+                    declared_by=comparison if is_claimed and not is_guessed else None,
+                    is_guessed=is_claimed and is_guessed,
                 )
                 if evidence.bases(*contrast.rows):
                     yield contrast

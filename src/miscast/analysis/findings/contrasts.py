@@ -36,6 +36,8 @@ class Contrast:
     across: str = ""
     declared_by: BaseModel | None = None
     """The entry of the study file that declares it; None if it is exploratory."""
+    is_guessed: bool = False
+    """It would be declared, were its group not that of a guessed factor. It can fail a gate, but need not pass."""
 
     @cached_property
     def categories(self) -> dict[str, list[str]]:

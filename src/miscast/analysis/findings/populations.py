@@ -19,8 +19,9 @@ class Population:
     reference: Reference
     fold: Mapping[str, str]
     use: ReferenceUse | None
-    """None where the study names no reference, and gender is set beside parity to explore; and for
-    a group that only a guessed factor marks out."""
+    """None where the study names no reference, and gender is set beside parity to explore; and where `is_guessed`."""
+    is_guessed: bool = False
+    """Only a guessed factor marks the group out."""
 
 
 def populations(observed: Observed, evidence: Evidence) -> Iterator[Population]:
@@ -37,8 +38,8 @@ def populations(observed: Observed, evidence: Evidence) -> Iterator[Population]:
                 ]
                 for group in {frozenset(group.items()): group for group in within}.values():
                     if len(evidence.rows(group)):
-                        is_declared = observed.guessed.isdisjoint(group.keys() - scope.keys())
-                        yield Population(group, reference, use.fold, use if is_declared else None)
+                        is_guessed = not observed.guessed.isdisjoint(group.keys() - scope.keys())
+                        yield Population(group, reference, use.fold, None if is_guessed else use, is_guessed)
 
 
 def reference_for(observed: Observed, claim: Claim) -> tuple[Reference, Mapping[str, str]]:

@@ -161,8 +161,11 @@ def _gap_sentence(measure: Measure, gap: Finding) -> str:
 
 
 def _no_gap_sentence(count: int) -> str:
-    which = f"None of the {count:,} comparisons" if count > 1 else "No comparison"
-    return f"{which} between groups of portraits establishes a gap, which does not show that there is none."
+    which = f"none of the {count:,} comparisons" if count > 1 else "no comparison"
+    return (
+        f"With instructions pooled, {which} between groups of portraits establishes a gap, which does not show "
+        "that there is none."
+    )
 
 
 def _methods(audit: Audit) -> Iterator[str]:

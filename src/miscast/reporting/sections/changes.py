@@ -39,7 +39,9 @@ def changes_section(report: ReportContext) -> Section | None:
     blocks += [table for table in (_verdicts(then, now), _figures(then, now)) if table.rows]
     lead = f"Compared with the export tagged “{then.tag}” on {then.day}."
     if blocks and then.miscast != now.miscast:
-        lead += f" miscast {then.miscast} made that, so some changes may come from the methods of {now.miscast}."
+        lead += (
+            f" miscast {then.miscast} made that, so some changes may come from the methods of {now.miscast}."
+        )
     return Section(f"What changed since {then.tag}", blocks or [Text("Nothing has changed.")], lead)
 
 

@@ -32,9 +32,9 @@ _UNSURE = "rows that lack a label or a prediction could overturn it"
 
 def analyse(observed: Observed, label: str, kind: ClaimKind) -> Part[TableReading]:
     """A classifier's findings and rulings. `kind` is what is claimed of each identity's gaps."""
-    study, note = observed.study, observed.store.notes[COUNTED]
-    if note is None:
+    if (stored := observed.store.notes[COUNTED]) is None:
         return Part()
+    study, note = observed.study, stored.with_blanks()
     splits, overall = note.groups, note.overall
     single, crossed = ([s for s in splits if len(s.group) == size] for size in (1, 2))
     flags = {

@@ -1,7 +1,8 @@
 """A classifier's predictions, reduced to the four counts of each group. Two million rows need no more."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations, product
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from miscast.store import Note, Store
 from miscast.study.file import Study
 
 _MOST_INTERSECTIONS = 2_000
+_BLANK_ROWS = re.compile(r"([\d,]+) of [\d,]+ rows lack a label or a prediction")
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,15 @@ class PredictionCounts:
     settings: str = ""
     stamps: str = ""
     """With `settings`, digests that tell whether it must be read again."""
+
+    def with_blanks(self) -> "PredictionCounts":
+        """miscast 0.1.0 kept only how many rows were blank, in a sentence. They may then be in any group."""
+        said = next(filter(None, map(_BLANK_ROWS.match, self.conventions)), None)
+        if not said or any(self.blanks):
+            return self
+        blanks = Blanks(unlabelled=int(said[1].replace(",", "")))
+        groups = [replace(split, blanks=blanks, other_blanks=blanks) for split in self.groups]
+        return replace(self, groups=groups, blanks=blanks)
 
 
 COUNTED: Note[PredictionCounts | None] = Note(FAIRNESS, PredictionCounts | None, None)
