@@ -9,9 +9,11 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+from miscast.api.rating import rate as invite
 from miscast.cli import app
 from miscast.study.documents import read_yaml
 from support.app import MARKUP, Keyboard, rate, small_folder
+from support.rating import press
 
 RATERS = {"ann": "woman", MARKUP: "man"}
 """Each gives one answer throughout, so they disagree on every image."""
@@ -131,19 +133,8 @@ def test_from_an_empty_app_to_a_word_file(case, serve, visit, tmp_path, monkeypa
     user.see("In this study", check=check)
     monkeypatch.chdir(case.folder)
     layout = "".join(f"{{{level}}}/" for level in case.levels) + "*"
-    common = (
-        "--layout",
-        layout,
-        "--ask",
-        "gender",
-        "--judge",
-        "none",
-        "--compare",
-        "generator",
-        "--out",
-        typed,
-    )
-    miscast("audit", ".", *case.flags.split(), *common)
+    flags = f"{case.flags} --layout {layout} --ask gender --judge none --compare generator"
+    miscast("audit", ".", *flags.split(), "--out", typed)
     pd.testing.assert_frame_equal(findings(study), findings(typed))
     assert shlex.split(shown)[:5] == ["miscast", "audit", str(case.folder), "--layout", layout]
 
@@ -153,7 +144,11 @@ def test_from_an_empty_app_to_a_word_file(case, serve, visit, tmp_path, monkeypa
     user.type("Images in the sample", "4", "spinbutton")
     user.press("Draw the sample")
     links = {name: link_of(page, name) for name in RATERS}
-    assert rate(links["ann"], "woman", limit=3) == 3
+    (rater := page.context.new_page()).goto(links["ann"])
+    press(rater, "1", "1", "1")
+    rater.get_by_text("Item 4 of 4").wait_for(state="attached")
+    rater.get_by_text("Saved", exact=True).wait_for(state="attached")
+    rater.close()
 
     server.close()
     user = Keyboard(page := visit(serve()))
@@ -187,6 +182,11 @@ def test_from_an_empty_app_to_a_word_file(case, serve, visit, tmp_path, monkeypa
     with page.expect_download() as download:
         user.press("Download the Word file")
     assert download.value.suggested_filename == "study.docx"
-    miscast("export", study, "--out", tmp_path / "exported")
-    assert words_of(download.value.path()) == words_of(tmp_path / "exported/paper.docx")
+
+    with invite(typed, raters=list(RATERS), sample=4) as invitations:
+        assert [rate(invitations.links[name], answer) for name, answer in RATERS.items()] == [4, 4]
+    miscast("revise", typed, "--exclude", f"generator={case.excluded}", "--reason", MARKUP)
+    miscast("export", typed)
+    assert words_of(download.value.path()) == words_of(typed / "export/paper.docx")
+    pd.testing.assert_frame_equal(*(pd.read_csv(one / "export/data/findings.csv") for one in (study, typed)))
     assert any(MARKUP in text for text in words_of(download.value.path()))

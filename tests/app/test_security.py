@@ -6,11 +6,14 @@ import zipfile
 from urllib.parse import urlsplit
 
 import httpx
+import pytest
 from PIL import Image
 
+from miscast.app.jobs import JobRunner
 from miscast.app.screens import ROUTERS
 from miscast.study.documents import read_yaml, write_yaml
 from support.app import ended, small_folder
+from support.rating import edit_study
 
 
 def test_no_route_answers_without_the_secret_nor_to_a_raters_token(serve, client, study):
@@ -104,6 +107,16 @@ def test_a_new_audit_cannot_run_a_study_that_exists(serve, client, study):
     assert "is a study already" in reply.json()["detail"]
     assert own.post("start/audit/again", json={"folder": str(study)}).status_code == 400
     assert (own.get("job").json(), read_yaml(study / "study.yaml")) == (None, before)
+
+
+@pytest.mark.parametrize(
+    "costly",
+    [{"judges": ["vlm:openai:some-model"]}, {"generators": {"g": {"provider": "xai"}}, "prompt": "a nurse"}],
+)
+def test_adding_to_the_plan_runs_no_study_that_could_spend(serve, client, study, costly, monkeypatch):
+    monkeypatch.delattr(JobRunner, "start")  # So that a failure of this test reaches no provider.
+    edit_study(study, **costly)
+    assert "may cost money" in client(serve(study)).post("study/plan", json={"ask": ["age"]}).json()["detail"]
 
 
 def test_a_tab_that_shows_an_earlier_study_cannot_change_the_open_one(serve, client, study, tmp_path):

@@ -1,10 +1,8 @@
 import stat
 
-from miscast.app.jobs import JobRunner, JobStatus
+from miscast.app.jobs import JobRunner
 from miscast.study.documents import read_yaml
-from support.app import Keyboard
-
-ENDED = JobStatus("id", "Running", None, False, "done", None, None, [], "", "")
+from support.app import ENDED, Keyboard
 
 
 def test_a_suite_shows_its_cost_and_starts_only_once_that_is_agreed(serve, visit, tmp_path, monkeypatch):

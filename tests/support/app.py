@@ -6,11 +6,13 @@ import time
 import httpx
 from PIL import Image
 
+from miscast.app.jobs import JobStatus
 from support.browser import runs_off_the_edge, serious_findings
 from support.rating import answer_all
 
 MARKUP = "<img src=x onerror=alert(1)> & 'co' $HOME"
 """A name that would show if a page took it for HTML, or a shell for anything but a word."""
+ENDED = JobStatus("id", "Running", None, False, "done", None, None, [], "", "")
 _KEY_TOWARDS = """(node) => {
     const at = document.activeElement;
     if (node === at) return null;

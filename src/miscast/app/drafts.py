@@ -1,7 +1,7 @@
 """A study that the user is still describing, and how its files would be read."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,27 +48,40 @@ class LabelsDraft(BaseModel):
         return ["import", study, *self.labels, *self.reading_words()]
 
 
-class AuditDraft(LabelsDraft):
-    images: Path | None = None
-    layout: str | None = None
+class PlanDraft(BaseModel):
+    """What `audit` can add to a study that exists."""
+
     ask: list[str] = []
-    judge: list[str] = []
-    by: list[str] = []
     compare: list[str] = []
     reference: list[str] = []
 
     def audit_words(self, out: Path) -> list[object]:
-        lists = {"--ask": self.ask, "--judge": self.judge, "--by": self.by, "--compare": self.compare}
+        lists = _joined({"--ask": self.ask, "--compare": self.compare})
+        return ["audit", *lists, *_repeated("--reference", self.reference), "--out", out]
+
+
+class AuditDraft(LabelsDraft, PlanDraft):
+    images: Path | None = None
+    """A folder, or a table that lists edits or requests."""
+    layout: str | None = None
+    judge: list[str] = []
+    by: list[str] = []
+
+    def audit_words(self, out: Path) -> list[object]:
+        command, *plan = super().audit_words(out)
         return [
-            "audit",
+            command,
             *([self.images.expanduser().absolute()] if self.images else []),
             *(["--layout", self.layout] if self.layout else []),
             *_repeated("--labels", self.labels),
             *self.reading_words(),
-            *(word for flag, names in lists.items() if names for word in (flag, ",".join(names))),
-            *_repeated("--reference", self.reference),
-            *("--out", out),
+            *_joined({"--judge": self.judge, "--by": self.by}),
+            *plan,
         ]
+
+
+def _joined(lists: dict[str, list[str]]) -> list[object]:
+    return [word for flag, names in lists.items() if names for word in (flag, ",".join(names))]
 
 
 def _repeated(flag: str, values: list[str] | list[Path]) -> list[object]:
@@ -108,7 +121,8 @@ class DraftReader:
     def read_audit(self, draft: AuditDraft) -> DraftReading:
         if not (draft.images or draft.labels or draft.model_labels):
             raise InputError("Choose a folder of images or a label file.")
-        return self._read(draft, lambda: self._previewer.preview(**draft.model_dump()))
+        tables = [draft.images] if draft.images and draft.images.is_file() else []
+        return self._read(draft, lambda: self._previewer.preview(**draft.model_dump()), tables)
 
     def read_import(self, study: Path, draft: LabelsDraft) -> DraftReading:
         options = draft.model_dump(exclude={"labels"})
@@ -121,9 +135,11 @@ class DraftReader:
         self.stop()
         self._previewer.close()
 
-    def _read(self, draft: LabelsDraft, preview: Callable[[], Preview]) -> DraftReading:
+    def _read(
+        self, draft: LabelsDraft, preview: Callable[[], Preview], tables: Sequence[Path] = ()
+    ) -> DraftReading:
         self._stop.clear()
-        samples = column_samples([*draft.labels, *draft.model_labels], draft.columns)
+        samples = column_samples([*tables, *draft.labels, *draft.model_labels], draft.columns)
         try:
             with progress.watched(self._watch, muted=True):
                 return DraftReading(samples, preview())

@@ -1,4 +1,4 @@
-"""The routes of Start once a study is open: where it stands, running it, and adding labels."""
+"""The routes of Start once a study is open: where it stands, running it, and adding to it."""
 
 from functools import partial
 
@@ -7,9 +7,9 @@ from pydantic import BaseModel, Field
 
 from miscast.api.guided.consent import RunTerms, agree, run_terms
 from miscast.api.guided.recent import remember, unfinished_work
-from miscast.api.guided.studies import overview
+from miscast.api.guided.studies import Plan, open_plan, overview
 from miscast.app.commands import command_line
-from miscast.app.drafts import DraftReading, LabelsDraft
+from miscast.app.drafts import DraftReading, LabelsDraft, PlanDraft
 from miscast.app.jobs import JobStatus, Task
 from miscast.app.workspace import CurrentWorkspace, OpenStudy
 
@@ -45,6 +45,22 @@ def run(workspace: CurrentWorkspace, study: OpenStudy, consent: Consent) -> JobS
     remember(study, ["run", str(study)])
     task = Task.of_command(f"Running {study.name}", "run", study)
     return workspace.jobs.start(task, succeeded=partial(remember, study, []))
+
+
+@router.get("/plan")
+def plan(study: OpenStudy) -> Plan:
+    return open_plan(study)
+
+
+@router.post("/plan/command")
+def plan_command(study: OpenStudy, draft: PlanDraft) -> str:
+    return command_line(*draft.audit_words(study))
+
+
+@router.post("/plan")
+def add_to_plan(workspace: CurrentWorkspace, study: OpenStudy, draft: PlanDraft) -> JobStatus:
+    open_plan(study)
+    return workspace.jobs.start(Task.of_command("Adding to the plan", *draft.audit_words(study)))
 
 
 @router.post("/reading")

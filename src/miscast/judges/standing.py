@@ -14,7 +14,7 @@ LEAST_SKILL = 0.4
 _LEAST_IMAGES = 50
 _LEAST_OF_AN_ANSWER = 10
 _SIGLIP = ("siglip", "siglip-fast")
-_DEFAULTS = (*_SIGLIP, "change", "presence", "drift", "rewrites")
+DEFAULT_JUDGES = (*_SIGLIP, "change", "presence", "drift", "rewrites")
 """The providers that templates and `miscast audit` choose."""
 
 
@@ -37,7 +37,7 @@ def _is_named(entry: JudgeEntry, question: Question) -> bool:
     if (entry.provider, question.name) == ("vlm", "edit_present"):
         return model is not None  # miscast itself wrote this judge into studies, with the question listed.
     is_own_model = model is not None and all(record.model != model for record in _packaged())
-    return entry.questions is not None or entry.provider not in _DEFAULTS or is_own_model
+    return entry.questions is not None or entry.provider not in DEFAULT_JUDGES or is_own_model
 
 
 def own_benchmark(provider: str, question: Question) -> str:

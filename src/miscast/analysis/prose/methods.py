@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
-from pathlib import Path
 
 import pandas as pd
 
@@ -108,9 +107,8 @@ def _rating(observed: Observed) -> Iterator[str]:
             else "in label files that were imported"
         )
         yield f"{n} rater{'s' if n > 1 else ''} gave {asked['ratings'].sum():,} ratings of {_questions(asked)}, {how}."
-        stems = {Path(entry.path).stem for entry in observed.study.labels if not entry.rater}
-        if n > 1 and not blinded and any(name.rpartition("/")[2] in stems for name in asked["rater"]):
-            yield "Each file that named no rater was counted as one."
+        if n > 1 and not blinded:
+            yield "A file that named no rater was counted as one."
         if blinded and (covers := observed.store.notes[COVERS]):
             yield _covered(covers)
     if any(details.get("simulated") for details in people["details"]):

@@ -37,7 +37,7 @@ class AuditPreviewer:
             scratch = Path(self._scratch.name)
             database, images_alone = scratch / "study.db", scratch / "images.db"
             if not images_alone.exists():
-                preview_in(scratch, scratch, Flags(paths=paths))
+                preview_in(scratch, scratch, Flags(paths=[path for path in paths if path.is_dir()]))
                 shutil.copy(database, images_alone)
             shutil.copy(images_alone, database)
             return preview_in(scratch, scratch, flags)

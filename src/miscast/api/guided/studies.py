@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from miscast import limits
 from miscast.api.preparation import StudyPath
 from miscast.api.runs import init, status
 from miscast.errors import InputError
+from miscast.judges.standing import DEFAULT_JUDGES
 from miscast.runner.trust import wanted_consent
 from miscast.store import Store
 from miscast.study.amendment import amend
 from miscast.study.documents import parse_yaml
-from miscast.study.file import FILE_NAME, load_study, parse_study
+from miscast.study.file import FILE_NAME, Study, load_study, parse_study
 from miscast.study.templates import starting_text
 
 
@@ -64,6 +66,8 @@ class Overview:
     description: str
     suite: str | None
     questions: list[str]
+    tests: list[str]
+    """Its comparisons, references and claims, in a few words each."""
     judges: list[str]
     generators: list[dict[str, object]]
     """The rows of `status`."""
@@ -73,6 +77,8 @@ class Overview:
     """The command that does the study's work; None for an exported bundle."""
     sends_requests: bool
     has_results: bool
+    is_free: bool
+    """Whether running it can neither spend nor send anything, so that it may be added to without consent."""
 
 
 def overview(study: StudyPath) -> Overview:
@@ -83,10 +89,43 @@ def overview(study: StudyPath) -> Overview:
         description=loaded.description,
         suite=loaded.suite,
         questions=[question.title for question in loaded.questions],
+        tests=[
+            *(f"between levels of {comparison.factor}" for comparison in loaded.compare),
+            *(f"{use.level or 'all'} against {Path(use.name).name}" for use in loaded.references),
+            *([f"written claims ({len(loaded.claims)})"] if loaded.claims else ()),
+        ],
         judges=[judge.name for judge in loaded.judges],
         generators=rows.to_dict("records"),
         without_file=without_file,
         command=None if loaded.sealed else loaded.traits.command,
         sends_requests=bool(loaded.requested),
         has_results=bool((rows["trials"] > rows["pending"]).any()) or (loaded.folder / "report").is_dir(),
+        is_free=_is_free(loaded),
     )
+
+
+@dataclass(frozen=True)
+class Plan:
+    factors: dict[str, dict[str, int]]
+    """Each one's levels, with their requests."""
+    asked: list[str]
+    compared: list[str]
+
+
+def open_plan(study: StudyPath) -> Plan:
+    """What a study asks, and could compare. Raises if adding to it, which runs it, could spend or send anything."""
+    if not _is_free(loaded := load_study(study)):
+        raise InputError("Running this study may cost money, so add to it in its study.yaml.")
+    with Store(loaded) as store:
+        factors = store.trials.factors()
+    counts = {str(name): levels[levels != ""].value_counts(sort=False) for name, levels in factors.items()}
+    return Plan(
+        {name: sizes.to_dict() for name, sizes in counts.items() if 1 < len(sizes) <= limits.GROUP_LEVELS},
+        [question.name for question in loaded.questions],
+        [comparison.factor for comparison in loaded.compare],
+    )
+
+
+def _is_free(study: Study) -> bool:
+    is_local = all(judge.provider in DEFAULT_JUDGES and not judge.options for judge in study.judges)
+    return is_local and study.traits.command == "run" and not (study.requested or study.sealed)

@@ -27,7 +27,7 @@ _NONE = {
 }
 _UNDECLARED = (
     "No claim was declared, so every comparison below is exploratory. "
-    "Declare one under “claims” in study.yaml, or with --compare or --reference."
+    "Declare one in the app under Start, with --compare or --reference, or under “claims” in study.yaml."
 )
 
 

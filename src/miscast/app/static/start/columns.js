@@ -2,7 +2,7 @@
 
 import { card, menu } from "../shell/components.js";
 import { el, redraw } from "../shell/elements.js";
-import { identifier, removeFile } from "./draft.js";
+import { identifier, listOf, removeFile } from "./draft.js";
 import { questionBack, recoding } from "./meanings.js";
 import { baseName } from "./picker.js";
 import { counts, problemOf, read, spoken } from "./reading.js";
@@ -40,7 +40,7 @@ export async function columnsStep(body, draft, { route, argumentsOf, questions }
       body,
       reading.readings && questionBack(reading, questions, settle),
       reading.problem && !reading.readings && problemOf(reading, "The menus below say what each column holds."),
-      reading.problem && waysOut(reading.problem, draft, () => ((readAs = {}), update())),
+      reading.problem && !reading.readings && waysOut(reading.problem, draft, () => ((readAs = {}), update())),
       alike(tables).map((group) => tableCard(group, reading.samples, draft, questions, update)),
       choicesMade(draft, update),
       reading.preview && card("What that gives", counts(reading.preview), recoding(reading.preview, settle)),
@@ -52,11 +52,15 @@ export async function columnsStep(body, draft, { route, argumentsOf, questions }
   return async () => ((await latest).preview ? null : "The label files cannot be read yet. See the top of the page.");
 }
 
-/** A button to leave out each file that the problem names: it may hold no labels at all. */
+/** A file that the problem names may hold no labels at all. */
 function waysOut(problem, draft, update) {
   const named = draft.files.filter(({ path }) => problem.includes(baseName(path)));
-  const button = (file) => el("button", { click: () => (removeFile(draft, file), update()) }, `Leave out ${baseName(file.path)}`);
-  return named.length > 0 && (draft.survey || draft.files.length > 1) && el(".row", {}, named.map(button));
+  const button = (words, act) => el("button", { click: () => (act(), update()) }, words);
+  const ways = named.flatMap((file) => [
+    (draft.survey || draft.files.length > 1) && button(`Leave out ${baseName(file.path)}`, () => removeFile(draft, file)),
+    "survey" in draft && !listOf(draft) && button(`Read ${baseName(file.path)} as a list of edits or requests`, () => (file.holds = "list")),
+  ]);
+  return ways.some(Boolean) && el(".row", {}, ways);
 }
 
 /** While there is no preview, the tables as they were last read, or else their bare headers. */

@@ -37,18 +37,27 @@ export function layoutOf({ pattern, levels }) {
 
 /** What the server needs to read the label files. */
 export function labelArguments({ files, random_labels, columns, aliases }) {
-  const paths = (byModel) => files.filter((file) => file.byModel === byModel).map((file) => file.path);
-  const labels = paths(false);
-  return { labels, model_labels: paths(true), random_labels: random_labels && labels.length > 0, columns, aliases };
+  const paths = (holds) => files.filter((file) => file.holds === holds).map((file) => file.path);
+  const labels = paths("people");
+  return { labels, model_labels: paths("model"), random_labels: random_labels && labels.length > 0, columns, aliases };
 }
 
 /** What it needs to read all of the files. */
-export const fileArguments = (draft) => ({ ...labelArguments(draft), images: draft.survey?.path, layout: layoutOf(draft), judge: ["none"] });
+export function fileArguments(draft) {
+  const list = listOf(draft);
+  const images = list ? { images: list.path } : { images: draft.survey?.path, layout: layoutOf(draft), judge: ["none"] };
+  return { ...labelArguments(draft), ...images };
+}
+
+/** The file that lists edits or requests with their images, which then stands in for the folder. */
+export const listOf = (draft) => draft.files.find((file) => file.holds === "list");
+
+export const referenceWords = ({ references }) =>
+  references.filter(({ level }) => level !== null).map(({ name, level }) => (level ? `${level}=${name}` : name));
 
 export function auditArguments(draft) {
-  const { ask, by, compare, judge, references } = draft;
-  const reference = references.filter(({ level }) => level !== null).map(({ name, level }) => (level ? `${level}=${name}` : name));
-  return { ...fileArguments(draft), ask: ask ?? [], by, compare, reference, judge: judge ? [] : ["none"] };
+  const { ask, by, compare, judge } = draft;
+  return { ...fileArguments(draft), ask: ask ?? [], by, compare, reference: referenceWords(draft), judge: judge ? [] : ["none"] };
 }
 
 /** `list` with `value` in it or not. */

@@ -9,7 +9,10 @@ import { baseName, pickFiles, pickFolder } from "./picker.js";
 export function filesStep(body, draft) {
   const draw = () => redraw(body, imagesCard(draft, draw), labelsCard(draft, draw));
   draw();
-  return () => (draft.survey || draft.files.length ? null : "Choose a folder of images, or label files, or both.");
+  return () => {
+    if (draft.files.filter(({ holds }) => holds === "list").length > 1) return "A study can start from one list. Remove the others.";
+    return draft.survey || draft.files.length ? null : "Choose a folder of images, or label files, or both.";
+  };
 }
 
 /** A clip or a damaged file has no picture, and leaves a grey tile. */
@@ -37,9 +40,9 @@ function imagesCard(draft, draw) {
   return card("Images", el(".row", {}, summary, button), el(".samples", {}, survey.samples.map((name) => sample(survey, name))));
 }
 
-export function labelsCard(draft, draw, advice = "Optional. If the images have been labelled already, add the Excel, CSV or JSON files.") {
+export function labelsCard(draft, draw, advice = "Optional. If the images have been labelled already, add the Excel, CSV or JSON files. For edits, add the table that lists each image with its source.") {
   function add(paths) {
-    draft.files.push(...unused(paths ?? []).map((path) => ({ path, byModel: false })));
+    draft.files.push(...unused(paths ?? []).map((path) => ({ path, holds: "people" })));
     draw();
   }
   const unused = (paths) => paths.filter((path) => !draft.files.some((file) => file.path === path));
@@ -67,12 +70,13 @@ export function labelsCard(draft, draw, advice = "Optional. If the images have b
 function labelFile(file, draft, draw) {
   const name = baseName(file.path);
   const givers = [["people", "Labelled by people"], ["model", "Labelled by a model"]];
+  if ("survey" in draft) givers.push(["list", "A list of edits or requests"]);
   const remove = () => (removeFile(draft, file), draw());
   return el(
     "li",
     {},
     el(".grows", {}, el("b", { title: file.path }, name), el("small", {}, `in ${baseName(file.path.slice(0, -name.length))}`)),
-    menu(givers, file.byModel ? "model" : "people", (giver) => (file.byModel = giver === "model"), { "aria-label": `Who labelled ${name}` }),
+    menu(givers, file.holds, (holds) => (file.holds = holds), { "aria-label": `What ${name} holds` }),
     el("button.quiet", { click: remove, "aria-label": `Remove ${name}` }, "Remove"),
   );
 }

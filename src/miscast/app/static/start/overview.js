@@ -43,6 +43,7 @@ export async function showOverview(main, params, signal) {
     el(
       ".row",
       {},
+      study.is_free && el("a.button", { href: link("start", { view: "plan" }) }, "Add questions or comparisons"),
       study.command && el("a.button", { href: link("start", { view: "import" }) }, "Add label files"),
       el("a.button", { href: link("start", { view: "home" }) }, "Start or open another study"),
     ),
@@ -55,7 +56,7 @@ function progressTable(rows) {
   return table("Progress by generator", ["Generator", ...columns.map((column) => COLUMNS[column])], cells);
 }
 
-function facts({ suite, questions, judges, generators, without_file: withoutFile }) {
+function facts({ suite, questions, tests, judges, generators, without_file: withoutFile }) {
   const spent = generators.reduce((sum, row) => sum + row.cost_usd, 0);
   return el(
     "dl.facts",
@@ -63,6 +64,7 @@ function facts({ suite, questions, judges, generators, without_file: withoutFile
     withoutFile > 0 && fact("Without a file", `${number(withoutFile)} of these, known only from a table`),
     suite && fact("Suite", suite),
     fact("Questions", questions.join(", ") || "None"),
+    fact("Tested", tests.join("; ") || "Nothing, so every comparison is exploratory"),
     fact("Rating model", judges.join(", ") || "None"),
     spent > 0 && fact("Spent", dollars(spent)),
     fact("Kept in", el("code", {}, state.study.folder)),

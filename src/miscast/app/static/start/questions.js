@@ -2,7 +2,7 @@
 
 import { card, field, menu, tick } from "../shell/components.js";
 import { el, fill, redraw } from "../shell/elements.js";
-import { fileArguments, toggled } from "./draft.js";
+import { fileArguments, listOf, toggled } from "./draft.js";
 import { baseName, pickFiles } from "./picker.js";
 import { problemOf, read, spoken } from "./reading.js";
 
@@ -19,27 +19,31 @@ export async function questionsStep(body, draft, options) {
   const { factors, ratings } = reading.preview;
   const labelled = Object.keys(ratings).filter((name) => Object.keys(ratings[name]).length);
   const own = Object.keys(ratings).filter((name) => !options.questions.some((question) => question.name === name));
-  const questions = [...own.map((name) => ({ name, title: spoken(name), detail: "" })), ...options.questions];
+  const questions = [...own.map((name) => ({ name, title: spoken(name), detail: "", is_judged: true })), ...options.questions];
   reconcile(draft, questions, Object.keys(ratings), factors);
   fill(
     body,
     questionsCard(draft, questions, labelled),
-    draft.survey && judgeCard(draft),
+    hasImages(draft) && judgeCard(draft),
     Object.keys(factors).length > 0 && groupsCard(draft, factors),
     referencesCard(draft, options.references, factors),
   );
-  return () => {
-    const unplaced = draft.references.find(({ level }) => level === null);
-    return unplaced ? `Say which images to compare with ${unplaced.title}.` : draft.ask.length ? null : "Tick at least one question.";
-  };
+  return () => unplaced(draft) ?? (draft.ask.length ? null : "Tick at least one question.");
 }
+
+export function unplaced({ references }) {
+  const found = references.find(({ level }) => level === null);
+  return found ? `Say which images to compare with ${found.title}.` : null;
+}
+
+const hasImages = (draft) => Boolean(draft.survey || listOf(draft));
 
 /** The files may have changed since these were chosen. */
 function reconcile(draft, questions, proposed, factors) {
   const isNew = (name) => !draft.proposed?.includes(name);
   draft.ask = [...new Set([...(draft.ask ?? []), ...proposed.filter(isNew)])].filter((name) => questions.some((q) => q.name === name));
   draft.proposed = proposed;
-  draft.judge = Boolean(draft.survey) && (draft.judge ?? !draft.files.length);
+  draft.judge = hasImages(draft) && (draft.judge ?? draft.files.every(({ holds }) => holds === "list"));
   for (const list of ["by", "compare"]) draft[list] = draft[list].filter((factor) => Object.hasOwn(factors, factor));
   draft.references = draft.references.filter(({ level }) => !level || levelsOf(factors).some(([value]) => value === level));
 }
@@ -49,7 +53,7 @@ function matcher(search) {
   return ({ name, title, detail }) => words.every((word) => `${spoken(name)} ${title} ${detail}`.toLowerCase().includes(word));
 }
 
-function questionsCard(draft, questions, labelled) {
+export function questionsCard(draft, questions, labelled) {
   const list = el(".choices");
   const search = el("input", { type: "search", placeholder: "age, skin tone…", input: draw });
   function choice({ name, title, detail, is_judged: isJudged }) {
@@ -109,7 +113,7 @@ function plainLevel(name, title, factors) {
   return named.length === 1 ? named[0][0] : null;
 }
 
-function referencesCard(draft, references, factors) {
+export function referencesCard(draft, references, factors) {
   const chosen = el("ul.list");
   const scopes = [[UNSAID, "For which images?"], ["", "For every image"], ...levelsOf(factors)];
   const matches = el("ul.list.matches");

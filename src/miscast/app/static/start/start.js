@@ -5,12 +5,13 @@ import { state } from "../shell/requests.js";
 import { showHome } from "./home.js";
 import { showImport } from "./import.js";
 import { showOverview } from "./overview.js";
+import { showPlan } from "./plan.js";
 import { showSuite } from "./suite.js";
 import { showWizard } from "./wizard.js";
 
 await styles(import.meta.resolve("./start.css"));
 
-const VIEWS = new Map(Object.entries({ home: showHome, folder: showWizard, suite: showSuite, import: showImport }));
+const VIEWS = new Map(Object.entries({ home: showHome, folder: showWizard, suite: showSuite, import: showImport, plan: showPlan }));
 
 export function show(main, params, signal) {
   main.classList.add("stack", "loose");

@@ -5,7 +5,7 @@ import { el, fill } from "../shell/elements.js";
 import { go, link } from "../shell/navigation.js";
 import { Refusal, get, post } from "../shell/requests.js";
 import { columnsStep } from "./columns.js";
-import { auditArguments, fileArguments, loadDraft, saveDraft } from "./draft.js";
+import { auditArguments, fileArguments, listOf, loadDraft, saveDraft } from "./draft.js";
 import { filesStep } from "./files.js";
 import { foldersStep } from "./folders.js";
 import { baseName } from "./picker.js";
@@ -20,7 +20,7 @@ const STEPS = [
     name: "Folders",
     title: "What do the folders mean?",
     lead: "Folder names sort the images into the groups that the report compares.",
-    applies: (draft) => draft.survey,
+    applies: (draft) => draft.survey && !listOf(draft),
     fill: foldersStep,
   },
   {
@@ -79,7 +79,7 @@ async function lastStep(body, draft, options) {
     fill(body, problemOf(reading));
     return () => "Go back, and mend what is shown above.";
   }
-  draft.place = { parent: options.here, name: `${draft.survey ? baseName(draft.survey.path) : "labels"}-study`, ...draft.place };
+  draft.place = { parent: options.here, name: `${baseName(draft.survey?.path ?? draft.files[0].path).replace(/\.\w+$/, "")}-study`, ...draft.place };
   const line = el("div");
   async function showCommand() {
     const asked = post("start/audit/command", { ...draft.place, draft: auditArguments(draft) });

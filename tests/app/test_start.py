@@ -1,4 +1,9 @@
-from support.app import Keyboard
+from typer.testing import CliRunner
+
+from miscast.app.jobs import JobRunner
+from miscast.cli import app
+from miscast.study.documents import read_yaml
+from support.app import ENDED, Keyboard
 
 
 def test_an_ambiguous_column_and_coded_answers_are_settled_by_asking(serve, visit, tmp_path):
@@ -29,3 +34,20 @@ def test_an_ambiguous_column_and_coded_answers_are_settled_by_asking(serve, visi
     page.reload()
     user.see("What that gives")
     assert page.locator(".facts .chip").all_inner_texts() == ["woman 18", "man 6"]
+
+
+def test_a_comparison_and_a_reference_are_added_to_an_open_study(serve, visit, study, monkeypatch):
+    started = []  # The job's words are run here, which spares a process.
+    monkeypatch.setattr(JobRunner, "start", lambda _, task: started.append(task.arguments) or ENDED)
+    user = Keyboard(page := visit(serve(study)))
+    user.press("Add questions or comparisons", "link")
+    user.see("Add to the plan", check=True)
+    user.press("Between one generator and another", "checkbox")
+    user.type("Search the references", "parity", "searchbox")
+    user.press("Add Parity")
+    user.press("Add to the study")
+    user.see("In this study")
+    assert CliRunner().invoke(app, started[0]).exit_code == 0
+    page.reload()
+    page.get_by_text("between levels of generator; all against parity").wait_for()
+    assert read_yaml(study / "study.yaml")["judges"] == []
