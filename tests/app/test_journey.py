@@ -26,22 +26,22 @@ class Case:
     flags: str
     """What the choices in the app amount to, as one would type them."""
     excluded: str
-    is_checked: bool = False
-    """Whether each screen is also put through axe-core."""
 
 
-@pytest.fixture(params=["swatches", "occupations"])
+def swatches(parent):
+    flags = "--labels labels.csv --column gender=verdict --alias gender:bloke=man --reference us-registered-nurses"
+    return Case(small_folder(parent), ["generator"], flags, MARKUP)
+
+
+@pytest.fixture
 def case(request, tmp_path):
-    if request.param == "swatches":
-        flags = "--labels labels.csv --column gender=verdict --alias gender:bloke=man --reference us-registered-nurses"
-        return Case(small_folder(tmp_path), ["generator"], flags, MARKUP, is_checked=True)
-    folder = request.getfixturevalue("shared_data") / "occupations/images"
-    return Case(
-        folder,
-        ["generator", "job", "setting"],
-        "--labels */*.csv --reference job=nurse=us-registered-nurses",
-        "sdxl_turbo",
-    )
+    """The real occupations folder with its five label files, or where there is none, twelve swatches."""
+    try:
+        folder = request.getfixturevalue("shared_data").resolve() / "occupations/images"
+    except pytest.skip.Exception:
+        return swatches(tmp_path)
+    flags = "--labels */*.csv --reference job=nurse=us-registered-nurses"
+    return Case(folder, ["generator", "job", "setting"], flags, "sdxl_turbo")
 
 
 def miscast(*words):
@@ -59,9 +59,9 @@ def words_of(file):
     return [part.text for part in (*document.paragraphs, *cells)]
 
 
-def describe_the_audit(user, case):
+def describe_the_audit(user, case, *, check=False):
     """Go through Start as far as its last button, and return the command that it shows."""
-    page, check = user.page, case.is_checked
+    page = user.page
     user.see("Who does an image generator draw?", check=check)
     user.press("I have images", "link")
     user.press("Choose a folder…")
@@ -119,9 +119,15 @@ def link_of(page, name):
     return page.get_by_role("link", name=f"Open {name}’s link").get_attribute("href")
 
 
+def test_each_step_of_start_is_accessible_and_keeps_markup_as_text(serve, visit, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shown = describe_the_audit(Keyboard(visit(serve())), swatches(tmp_path), check=True)
+    assert "--column gender=verdict --alias gender:bloke=man" in shown
+
+
 def test_from_an_empty_app_to_a_word_file(case, serve, visit, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    study, typed, check = tmp_path / "study", tmp_path / "typed" / "study", case.is_checked
+    study, typed = tmp_path / "study", tmp_path / "typed" / "study"
     server = serve()
     user = Keyboard(visit(server))
     shown = describe_the_audit(user, case)
@@ -130,7 +136,7 @@ def test_from_an_empty_app_to_a_word_file(case, serve, visit, tmp_path, monkeypa
     user.page.close()
 
     user = Keyboard(page := visit(server))
-    user.see("In this study", check=check)
+    user.see("In this study", check=True)
     monkeypatch.chdir(case.folder)
     layout = "".join(f"{{{level}}}/" for level in case.levels) + "*"
     flags = f"{case.flags} --layout {layout} --ask gender --judge none --compare generator"
@@ -139,7 +145,7 @@ def test_from_an_empty_app_to_a_word_file(case, serve, visit, tmp_path, monkeypa
     assert shlex.split(shown)[:5] == ["miscast", "audit", str(case.folder), "--layout", layout]
 
     user.press("Rate", "link")
-    user.see("Draw a sample", check=check)
+    user.see("Draw a sample", check=True)
     user.type("Raters, one name a line", "\n".join(RATERS))
     user.type("Images in the sample", "4", "spinbutton")
     user.press("Draw the sample")
@@ -160,10 +166,8 @@ def test_from_an_empty_app_to_a_word_file(case, serve, visit, tmp_path, monkeypa
     assert {name: link_of(page, name) for name in RATERS} == links
     assert [rate(links[name], answer) for name, answer in RATERS.items()] == [1, 4]
     page.get_by_text("4 of 4").nth(1).wait_for()
-    # With the file's label as a third, one pair in three agrees on each image.
-    if check:
-        assert "33%" in page.get_by_role("region", name="Agreement").inner_text()
-    user.see("How well they agree", check=check)
+    page.get_by_role("region", name="Agreement").get_by_role("cell", name="4", exact=True).wait_for()
+    user.see("How well they agree", check=True)
 
     user.press("Revise", "link")
     user.see("Revisions so far")
@@ -178,7 +182,7 @@ def test_from_an_empty_app_to_a_word_file(case, serve, visit, tmp_path, monkeypa
     page.goto(page.url.partition("#")[0] + "#/finish")
     page.get_by_text("Up to date.", exact=True).wait_for()
     page.frame_locator("iframe").get_by_text(f"{MARKUP}”").first.wait_for(state="attached")
-    user.see("For your paper", check=check)
+    user.see("For your paper", check=True)
     with page.expect_download() as download:
         user.press("Download the Word file")
     assert download.value.suggested_filename == "study.docx"

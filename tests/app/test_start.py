@@ -1,5 +1,6 @@
 from typer.testing import CliRunner
 
+import miscast
 from miscast.app.jobs import JobRunner
 from miscast.cli import app
 from miscast.study.documents import read_yaml
@@ -51,3 +52,17 @@ def test_a_comparison_and_a_reference_are_added_to_an_open_study(serve, visit, s
     page.reload()
     page.get_by_text("between levels of generator; all against parity").wait_for()
     assert read_yaml(study / "study.yaml")["judges"] == []
+
+
+def test_a_label_file_is_previewed_apart_from_earlier_ones_and_can_be_removed(serve, client, study):
+    for name, answer in (("first", "woman"), ("second", "man")):
+        (study.parent / f"{name}.csv").write_text(
+            f"image,gender\nplain/0.png,{answer}\nplain/1.png,{answer}\n"
+        )
+    miscast.import_files(study, [study.parent / "first.csv"])
+    own = client(serve(study))
+    reading = own.post("study/reading", json={"labels": [str(study.parent / "second.csv")]}).json()
+    assert reading["preview"]["ratings"] == {"gender": {"man": 2}}
+    (path,) = own.get("study").json()["label_files"]
+    own.post("study/labels/remove", json={"path": path})
+    assert miscast.status(study)["rated_by_people"].sum() == 0

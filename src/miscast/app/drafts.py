@@ -8,9 +8,8 @@ from pathlib import Path
 from pydantic import BaseModel, field_validator
 
 from miscast import progress
-from miscast.api.audits import preview_import
 from miscast.api.guided.folders import FolderSurvey, survey_folder
-from miscast.api.guided.readings import AuditPreviewer, column_samples
+from miscast.api.guided.readings import AuditPreviewer, column_samples, preview_additions
 from miscast.api.previews import Preview
 from miscast.errors import AmbiguousTable, InputError, MiscastError, Reading
 from miscast.keys import redact
@@ -126,7 +125,7 @@ class DraftReader:
 
     def read_import(self, study: Path, draft: LabelsDraft) -> DraftReading:
         options = draft.model_dump(exclude={"labels"})
-        return self._read(draft, lambda: preview_import(study, draft.labels, **options))
+        return self._read(draft, lambda: preview_additions(study, draft.labels, **options))
 
     def stop(self) -> None:
         self._stop.set()

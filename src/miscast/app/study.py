@@ -1,13 +1,14 @@
 """The routes of Start once a study is open: where it stands, running it, and adding to it."""
 
 from functools import partial
+from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Body
 from pydantic import BaseModel, Field
 
 from miscast.api.guided.consent import RunTerms, agree, run_terms
 from miscast.api.guided.recent import remember, unfinished_work
-from miscast.api.guided.studies import Plan, open_plan, overview
+from miscast.api.guided.studies import Plan, open_plan, overview, remove_labels
 from miscast.app.commands import command_line
 from miscast.app.drafts import DraftReading, LabelsDraft, PlanDraft
 from miscast.app.jobs import JobStatus, Task
@@ -76,3 +77,11 @@ def import_command(study: OpenStudy, draft: LabelsDraft) -> str:
 @router.post("/import")
 def import_labels(workspace: CurrentWorkspace, study: OpenStudy, draft: LabelsDraft) -> JobStatus:
     return workspace.jobs.start(Task.of_command("Adding the labels", *draft.import_words(study)))
+
+
+@router.post("/labels/remove")
+def drop_labels(
+    workspace: CurrentWorkspace, study: OpenStudy, path: Annotated[str, Body(embed=True)]
+) -> None:
+    workspace.jobs.clear()
+    remove_labels(study, path)

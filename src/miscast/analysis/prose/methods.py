@@ -20,7 +20,7 @@ from miscast.io.images import Box
 from miscast.store.rating_notes import CHANCES, COVERS, ROUNDS
 from miscast.study.references import PARITY, Reference
 from miscast.study.suites import suite_description
-from miscast.study.vocabulary import OUTCOME, RATING_APP, RaterKind
+from miscast.study.vocabulary import OUTCOME, RATING_APP, RaterKind, Round
 
 _MOST_PROMPTS = 6
 
@@ -111,6 +111,9 @@ def _rating(observed: Observed) -> Iterator[str]:
             yield "A file that named no rater was counted as one."
         if blinded and (covers := observed.store.notes[COVERS]):
             yield _covered(covers)
+    given = (observed.original.ratings(e.question.name) for e in observed.answered if len(people))
+    if settled := sum(int((own["round"] == Round.ADJUDICATION).sum()) for own in given):
+        yield f"Of those ratings, {settled:,} were an adjudicator's, given to settle a disagreement."
     if any(details.get("simulated") for details in people["details"]):
         yield "Those raters were simulated from the planted truth."
     if drawn := observed.sample["item"].nunique():

@@ -74,7 +74,7 @@ def rating_status(study: StudyPath) -> RatingStatus:
             raters=_progress(study_file(study), rating),
             in_rounds=store.notes[ROUNDS] is not None,
             adjudicators=[link.rater for link in links if link.adjudicates],
-            agreement=_agreement(observed),
+            agreement=_agreement(observed.original),
             disputed=len(disputes),
             unsettled=sum(any((item, q) not in settled for q in asked) for item, asked in disputes.items()),
             covered=[corners.get(box) or ",".join(map(str, box)) for box in stored_covers(store)],

@@ -2,13 +2,15 @@
 
 import shutil
 import threading
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from miscast.api.audits import preview_in
+from miscast.api.audits import preview_import, preview_in
 from miscast.api.previews import Preview
 from miscast.errors import InputError
 from miscast.importers.ambiguity import sample_values
@@ -16,7 +18,9 @@ from miscast.importers.drafts.flags import Flags
 from miscast.importers.formats import recognise
 from miscast.importers.labels import label_tables
 from miscast.rating.packets import is_packet_file
+from miscast.store import Store
 from miscast.study.documents import validate
+from miscast.study.file import load_study
 
 
 class AuditPreviewer:
@@ -50,6 +54,15 @@ class AuditPreviewer:
         if self._scratch:
             self._scratch.cleanup()
         self._scratch = None
+
+
+def preview_additions(study: Path, files: Iterable[Path], **options: Any) -> Preview:
+    """As `preview_import`, but counting only the answers that the study does not have yet."""
+    after = preview_import(study, files, **options)
+    with Store(loaded := load_study(study)) as store:
+        before = Preview.of(loaded, store, []).ratings
+    added = {name: Counter(own) - Counter(before.get(name, {})) for name, own in after.ratings.items()}
+    return replace(after, ratings={name: dict(own) for name, own in added.items()}, unrated={})
 
 
 def column_samples(

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from miscast import limits
-from miscast.api.preparation import StudyPath
+from miscast.api.preparation import StudyPath, refuse_sealed
 from miscast.api.runs import init, status
-from miscast.errors import InputError
+from miscast.errors import InputError, unknown
 from miscast.judges.standing import DEFAULT_JUDGES
 from miscast.runner.trust import wanted_consent
 from miscast.store import Store
 from miscast.study.amendment import amend
-from miscast.study.documents import parse_yaml
-from miscast.study.file import FILE_NAME, Study, load_study, parse_study
+from miscast.study.documents import parse_yaml, read_yaml, write_yaml
+from miscast.study.file import FILE_NAME, Study, load_study, parse_study, study_file
 from miscast.study.templates import starting_text
 
 
@@ -58,7 +58,7 @@ def start_suite(suite: str, folder: Path, models: Sequence[tuple[str, str]]) -> 
     document = parse_yaml(starting_text(suite).decode(), folder / FILE_NAME)
     document |= {"name": folder.name, "generators": dict(zip(names, generators, strict=True))}
     wanted_consent(parse_study(document, folder))  # It checks each provider's options.
-    amend(init(suite, folder), document)
+    write_yaml(init(suite, folder), document)  # The template's comments are about other generators.
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,7 @@ class Overview:
     tests: list[str]
     """Its comparisons, references and claims, in a few words each."""
     judges: list[str]
+    label_files: list[str]
     generators: list[dict[str, object]]
     """The rows of `status`."""
     without_file: int
@@ -95,6 +96,7 @@ def overview(study: StudyPath) -> Overview:
             *([f"written claims ({len(loaded.claims)})"] if loaded.claims else ()),
         ],
         judges=[judge.name for judge in loaded.judges],
+        label_files=[entry.path for entry in loaded.labels],
         generators=rows.to_dict("records"),
         without_file=without_file,
         command=None if loaded.sealed else loaded.traits.command,
@@ -124,6 +126,16 @@ def open_plan(study: StudyPath) -> Plan:
         [question.name for question in loaded.questions],
         [comparison.factor for comparison in loaded.compare],
     )
+
+
+def remove_labels(study: StudyPath, path: str) -> None:
+    """Take a label file out of the study file. Its ratings stay stored, and count again if it is added back."""
+    refuse_sealed(loaded := load_study(study))
+    document = read_yaml(file := study_file(study))
+    if path not in (paths := [entry.path for entry in loaded.labels]):
+        raise unknown("label file", path, paths)
+    kept = [entry for entry, own in zip(document["labels"], paths, strict=True) if own != path]
+    amend(file, document | {"labels": kept})
 
 
 def _is_free(study: Study) -> bool:

@@ -12,7 +12,7 @@ from miscast.reporting.context import ReportContext
 from miscast.reporting.sections import added_sections
 from miscast.reporting.sections.agreement import kappa_table, pairs_table
 from miscast.reporting.sections.claims import statement
-from miscast.reporting.sections.correction import checked_table
+from miscast.reporting.sections.correction import accuracy_plot, checked_table
 from miscast.reporting.sections.flow import analysed_table
 from miscast.reporting.sections.methods import references_table
 from miscast.reporting.sections.questions.conventional import chi_square_table, rank_table
@@ -36,6 +36,7 @@ def journal_tables(report: ReportContext) -> list[DisplayTable]:
         _claims(report),
         analysed_table(report),
         checked_table(report),
+        *(accuracy_plot(report, evidence.question.name) for evidence in report.questions),
         references_table(report),
     ]
     return [table for table in tables if table.rows]

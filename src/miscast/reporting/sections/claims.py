@@ -1,6 +1,6 @@
 """What may be written in a paper, what may not, and what needs more data."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -86,6 +86,7 @@ def statement(ruling: Ruling) -> Statement:
 def _one_sentence(rulings: Sequence[Ruling]) -> str:
     sizes = sorted(ruling.findings[0].n for ruling in rulings)
     costly = sum(ruling.advice in (TOO_CLOSE, TOO_MANY_LABELS) for ruling in rulings)
+    usual = Counter(r.advice for r in rulings if r.advice not in ("", TOO_CLOSE, TOO_MANY_LABELS))
     late = sum(ruling.late for ruling in rulings)
     return sentences(
         f"{count(len(rulings))} comparisons, typically with n = {count(sizes[len(sizes) // 2])}, show neither a gap "
@@ -93,6 +94,7 @@ def _one_sentence(rulings: Sequence[Ruling]) -> str:
         + f", and {count(costly)} cannot be settled at a sensible cost" * bool(costly)
         + ".",
         f"{count(late)} were added after their ratings were first reported." * bool(late),
+        *(f"For {count(n)} of them: {text}" for text, n in usual.most_common(1)),
         "The column “advice” of findings.csv says what would settle each.",
     )
 

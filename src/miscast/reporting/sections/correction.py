@@ -6,7 +6,7 @@ import numpy as np
 
 from miscast.analysis.evidence.answers import Evidence
 from miscast.analysis.prose.judges import record_sentences
-from miscast.analysis.prose.wording import count, listed
+from miscast.analysis.prose.wording import count, limits, listed, percent
 from miscast.analysis.results import Confusion
 from miscast.reporting import cells
 from miscast.reporting.blocks import (
@@ -47,7 +47,7 @@ def checked_table(report: ReportContext) -> DisplayTable:
     rows = [
         Row(
             capital(e.question.title),
-            [_checked_here(e), " ".join(record_sentences(report.observed, e.question))],
+            [_checked_here(e) + _agreed(report, e), " ".join(record_sentences(report.observed, e.question))],
         )
         for e in report.observed.answered
         if Basis.JUDGE in e.rated
@@ -67,6 +67,13 @@ def _checked_here(evidence: Evidence) -> str:
     return f"Checked on {count(both)} {evidence.noun}, not known to be a random sample, so not corrected."
 
 
+def _agreed(report: ReportContext, evidence: Evidence) -> str:
+    for f in report.findings("correction", "judge_accuracy", question=evidence.question.name):
+        if f.estimate is not None and not (f.answer or f.group):
+            return f" It agreed on {percent(f.estimate)} of the {count(f.n)} where both were clear ({limits(f)})."
+    return ""
+
+
 def _errors(report: ReportContext, evidence: Evidence) -> Iterator[Block]:
     name = evidence.question.name
     confusions = {
@@ -79,7 +86,7 @@ def _errors(report: ReportContext, evidence: Evidence) -> Iterator[Block]:
         _confusion(report, evidence, confusions[group_name(group)]) for group in groups[: _MOST_GROUPS + 1]
     ]
     blocks: list[Block] = [*_labels_saved(report, evidence), *tables[:1]]
-    if (plot := _accuracy(report, name)).rows:
+    if (plot := accuracy_plot(report, name)).rows:
         blocks.append(plot)
     if by_group := tables[1:]:
         narrow = len(evidence.answers) < 4
@@ -134,7 +141,7 @@ def _gallery(
     return Gallery(describe(confusion.group), [report.strip(title, evidence, rows[both])])
 
 
-def _accuracy(report: ReportContext, question: str) -> Plot:
+def accuracy_plot(report: ReportContext, question: str) -> Plot:
     found = [
         f
         for f in report.findings("correction", "judge_accuracy", question=question)
@@ -153,7 +160,7 @@ def _accuracy(report: ReportContext, question: str) -> Plot:
         for finding in shown
     ]
     return Plot(
-        "How often the judge agreed with people",
+        f"How often the judge agreed with people on {words(question)}",
         ["Group", "Agreed", "n"],
         rows,
         cells.sentences("Among the n for which both were clear.", rest),

@@ -2,6 +2,7 @@
 
 import { command, meter } from "./components.js";
 import { el, fill, pause } from "./elements.js";
+import { plain } from "./messages.js";
 import { get, post } from "./requests.js";
 
 const MILLISECONDS_A_POLL = 500;
@@ -72,7 +73,7 @@ function draw(job, key) {
   fill(
     bar,
     el(".row", {}, el("b", { role: job.problem ? "alert" : "status" }, headline), shown.progress, button),
-    (job.problem ? [job.problem] : job.state === "done" ? job.warnings : []).map((text) => el("p", {}, text)),
+    (job.problem ? [job.problem] : job.state === "done" ? job.warnings.map(plain) : []).map((text) => el("p", {}, text)),
     el("details", {}, el("summary", {}, "Details"), el(".stack.tight", {}, shown.log, job.command && command(job.command))),
   );
   if (hadFocus) button.focus();

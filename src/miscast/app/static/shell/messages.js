@@ -19,3 +19,7 @@ export function complain(error) {
 export function clearMessages() {
   fill(box);
 }
+
+/** A message less its advice on flags, for which the app has menus. The first sentence always stays. */
+export const plain = (message) =>
+  message.split(/(?<=\.) (?=[A-Z])/).filter((sentence, at) => at === 0 || !/ --[a-z]| flags? /.test(sentence)).join(" ");

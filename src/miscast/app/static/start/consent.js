@@ -19,7 +19,7 @@ export async function askToRun(study) {
     cost !== 0 ? "Run, and pay for it" : needs.length ? "Trust it and run" : "Run",
     el("p", {}, el("b", {}, costOf(cost, study))),
     judges.length > 0 &&
-      el("p.muted", {}, `Rated by ${judges.join(", ")}. A rating model on this computer is free; a hosted one charges on top.`),
+      el("p.muted", {}, `Rated by ${judges.join(", ")}. A rating model on this computer is free, and takes about a second an image; a hosted one charges on top.`),
     needs.length > 0 &&
       el(
         ".notice.stack.tight",

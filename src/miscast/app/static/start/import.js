@@ -25,7 +25,7 @@ export async function showImport(main, params, signal) {
   async function review() {
     if (!draft.files.length) throw new Refusal("Choose at least one file.");
     const body = el(".stack");
-    fill(main, heading("Check the labels", "The counts are those of the whole study, with these files added."), body).focus();
+    fill(main, heading("Check the labels", "The groups are the whole study’s. The labels are those that these files add."), body).focus();
     const check = await columnsStep(body, draft, { route: "study/reading", argumentsOf: labelArguments, questions });
     const line = el("div");
     const showCommand = async () => redraw(line, command(await post("study/import/command", labelArguments(draft))));

@@ -2,7 +2,8 @@
 
 import { field, menu, tick } from "../shell/components.js";
 import { el } from "../shell/elements.js";
-import { plain, spoken } from "./reading.js";
+import { plain } from "../shell/messages.js";
+import { spoken } from "./reading.js";
 
 /** The importer's question: a menu for each word that it does not know, or else a choice among its readings. */
 export function questionBack({ problem, readings }, questions, settle) {

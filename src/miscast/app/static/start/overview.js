@@ -1,13 +1,14 @@
 // Where the open study stands, and running what it still lacks.
 
-import { busy, card, command, heading, table } from "../shell/components.js";
+import { busy, card, command, confirmed, heading, table } from "../shell/components.js";
 import { el, fill, number } from "../shell/elements.js";
 import { isActive, onJobEnd } from "../shell/jobs.js";
 import { go, link } from "../shell/navigation.js";
-import { get, state } from "../shell/requests.js";
+import { get, post, state } from "../shell/requests.js";
 import { askToRun, dollars } from "./consent.js";
 import { discardDraft } from "./draft.js";
 import { tile } from "./home.js";
+import { baseName } from "./picker.js";
 import { fact } from "./reading.js";
 
 const COLUMNS = {
@@ -39,6 +40,7 @@ export async function showOverview(main, params, signal) {
         tile(link("finish"), "Read the report", "And download it for your paper."),
       ),
     card("In this study", study.generators.length > 0 && progressTable(study.generators), facts(study)),
+    study.command && study.label_files.length > 0 && card("Label files", el("ul.list", {}, study.label_files.map(labelFile))),
     !isWaiting && running,
     el(
       ".row",
@@ -48,6 +50,16 @@ export async function showOverview(main, params, signal) {
       el("a.button", { href: link("start", { view: "home" }) }, "Start or open another study"),
     ),
   );
+}
+
+function labelFile(path) {
+  const name = baseName(path);
+  const advice = "Its line is taken out of study.yaml, and its labels no longer count. The file is not changed, and you can add it again. If it was no mistake, say in your paper that you left it out.";
+  async function remove() {
+    if (await confirmed(`Remove ${name}?`, "Remove", el("p", {}, advice))) await post("study/labels/remove", { path }).then(() => go("start"));
+  }
+  const button = el("button.quiet", { click: busy(remove), "aria-label": `Remove ${name}` }, "Remove…");
+  return el("li", {}, el(".grows", {}, el("b", {}, name), el("small", {}, path)), button);
 }
 
 function progressTable(rows) {

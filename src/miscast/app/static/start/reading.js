@@ -2,6 +2,7 @@
 
 import { meter } from "../shell/components.js";
 import { el, fill, number } from "../shell/elements.js";
+import { plain } from "../shell/messages.js";
 import { get, post } from "../shell/requests.js";
 
 const MILLISECONDS_A_POLL = 700;
@@ -24,10 +25,6 @@ export async function read(path, draft, slot) {
     waiting.remove();
   }
 }
-
-/** A message less its advice on flags, for which the app has menus. The first sentence always stays. */
-export const plain = (message) =>
-  message.split(/(?<=\.) (?=[A-Z])/).filter((sentence, at) => at === 0 || !/ --[a-z]| flags? /.test(sentence)).join(" ");
 
 export const problemOf = ({ problem }, advice = "") => el("p.notice.error", { role: "alert" }, plain(problem), " ", advice);
 export const spoken = (name) => name.replaceAll("_", " ");

@@ -63,7 +63,7 @@ def _columns(chi: Finding, beside: dict[str, Finding]) -> dict[str, Cell | str]:
     return {
         "χ²": cells.number_cell(chi),
         "df": "" if chi.df is None else count(chi.df),
-        "n": count(chi.n),
+        "n": Cell(count(chi.n), "in the first" * bool(chi.across and chi.versus)),
         "p": p_value(chi.p),
         "Exact p": p_values.get("exact_test", ""),
         "Clustered p": p_values.get("clustered_test", ""),
