@@ -1,5 +1,7 @@
 from support.app import Keyboard, rate
-from support.rating import edit_study, press, stored
+from support.galleries import pictured
+from support.rating import press, stored
+from support.studies import filled_study, genders
 
 
 def test_ties_are_counted_and_an_adjudicator_settles_them(serve, client, visit, study):
@@ -59,9 +61,12 @@ def test_a_rater_elsewhere_gets_a_file_and_their_answers_are_added(serve, visit,
     assert stored(study)[["rater", "answer"]].to_numpy().tolist() == [["ann", "man"]]
 
 
-def test_rating_until_settled_says_where_the_rounds_stand(serve, client, study):
-    edit_study(study, compare=["generator"])
-    own = client(serve(study))
+def test_rating_until_settled_says_where_the_rounds_stand(serve, client, tmp_path):
+    rows = genders(3, 3, by="judge", generator="a") + genders(3, 3, by="judge", generator="b")
+    own = client(
+        serve(filled_study(tmp_path, pictured(rows), compare=["generator"], judges=["siglip"]).folder)
+    )
+    assert own.get("rating").json()["is_judged"]
     own.post("rating/links", json={"raters": ["ann"], "sample": 4})
     rate(own.get("rating").json()["rating"]["links"]["ann"], "man")
     own.post("rating/links", json={"raters": ["ann"], "until_settled": True})

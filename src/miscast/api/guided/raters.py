@@ -47,6 +47,8 @@ class Agreement:
 class RatingStatus:
     eligible: int
     raters: list[RaterProgress]
+    is_judged: bool
+    """Whether a judge has answered anything, which rating in rounds needs."""
     in_rounds: bool
     adjudicators: list[str]
     agreement: list[Agreement]
@@ -72,6 +74,7 @@ def rating_status(study: StudyPath) -> RatingStatus:
         return RatingStatus(
             eligible=len(items),
             raters=_progress(study_file(study), rating),
+            is_judged=any(Basis.JUDGE in evidence.rated for evidence in observed.answered),
             in_rounds=store.notes[ROUNDS] is not None,
             adjudicators=[link.rater for link in links if link.adjudicates],
             agreement=_agreement(observed.original),

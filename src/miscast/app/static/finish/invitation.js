@@ -13,7 +13,7 @@ const WAYS = {
   files: ["Anywhere, by email", "Each gets one file that opens in any browser, and sends their answers back."],
 };
 
-export function invitationForm({ eligible, raters, rating, covered, in_rounds: inRounds }, invited) {
+export function invitationForm({ eligible, raters, rating, covered, in_rounds: inRounds, is_judged: isJudged }, invited) {
   const isFirst = !raters.length;
   const names = el("textarea", { rows: 3, required: true }, raters.map(({ name }) => name).join("\n"));
   const sample = el("input", { type: "number", min: 1, required: isFirst, value: isFirst && Math.min(USUAL_SAMPLE, eligible) });
@@ -49,7 +49,7 @@ export function invitationForm({ eligible, raters, rating, covered, in_rounds: i
         field("Raters, one name a line", names, "Two or more, so that their agreement can be measured."),
         el(".stack", {}, field("Images in the sample", sample, size), field("Practice images", practice, "Shown first, and not counted.")),
       ),
-      tick("Stop as soon as my claims are settled", untilSettled, (is) => (untilSettled = is), {
+      isJudged && tick("Stop as soon as my claims are settled", untilSettled, (is) => (untilSettled = is), {
         hint: "Images are dealt in rounds, up to the number above. It can save work, at the price of wider intervals.",
       }),
       el("fieldset.stack.tight", {}, el("legend", {}, "Where will they rate?"), ways),
