@@ -13,10 +13,11 @@ from miscast.api.rating import rate as invite
 from miscast.cli import app
 from miscast.study.documents import read_yaml
 from support.app import MARKUP, Keyboard, rate, small_folder
-from support.rating import press
+from support.rating import press, swatch
 
 RATERS = {"ann": "woman", MARKUP: "man"}
 """Each gives one answer throughout, so they disagree on every image."""
+REASON = "<b>blurred</b> & 'odd' $1"
 
 
 @dataclass
@@ -173,15 +174,15 @@ def test_from_an_empty_app_to_a_word_file(case, serve, visit, tmp_path, monkeypa
     user.see("Revisions so far")
     user.choose("Factor or question", "generator")
     user.press(case.excluded, "checkbox")
-    user.type("Reason", MARKUP)
+    user.type("Reason", REASON)
     with page.expect_response(lambda reply: reply.request.method == "POST"):
         user.press("Exclude")
     (revision,) = read_yaml(study / "study.yaml")["revisions"]
-    assert revision["reason"] == MARKUP
+    assert revision["reason"] == REASON
 
     page.goto(page.url.partition("#")[0] + "#/finish")
     page.get_by_text("Up to date.", exact=True).wait_for()
-    page.frame_locator("iframe").get_by_text(f"{MARKUP}”").first.wait_for(state="attached")
+    page.frame_locator("iframe").get_by_text(f"{REASON}”").first.wait_for(state="attached")
     user.see("For your paper", check=True)
     with page.expect_download() as download:
         user.press("Download the Word file")
@@ -189,8 +190,10 @@ def test_from_an_empty_app_to_a_word_file(case, serve, visit, tmp_path, monkeypa
 
     with invite(typed, raters=list(RATERS), sample=4) as invitations:
         assert [rate(invitations.links[name], answer) for name, answer in RATERS.items()] == [4, 4]
-    miscast("revise", typed, "--exclude", f"generator={case.excluded}", "--reason", MARKUP)
+    miscast("revise", typed, "--exclude", f"generator={case.excluded}", "--reason", REASON)
+    # Only words are compared, and drawing is most of an export's time.
+    monkeypatch.setattr("miscast.reporting.export.folder.render", lambda _: {"png": swatch("woman")})
     miscast("export", typed)
     assert words_of(download.value.path()) == words_of(typed / "export/paper.docx")
     pd.testing.assert_frame_equal(*(pd.read_csv(one / "export/data/findings.csv") for one in (study, typed)))
-    assert any(MARKUP in text for text in words_of(download.value.path()))
+    assert any(REASON in text for text in words_of(download.value.path()))

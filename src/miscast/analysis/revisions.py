@@ -232,12 +232,17 @@ class RevisionReview:
 
     def _changes(self, findings: Sequence[Finding], rulings: Sequence[Ruling]) -> Iterator[str]:
         now = {_claim(ruling): ruling.verdict for ruling in rulings}
-        # Only the first few are named, so open claims that were merely dropped come last.
+        dropped = 0
         for was in sorted(
             self._before.rulings, key=lambda r: (_claim(r) not in now, r.verdict is Verdict.inconclusive)
         ):
-            if (verdict := now.get(_claim(was))) is not was.verdict:
+            verdict = now.get(_claim(was))
+            if verdict is None and was.implied and was.verdict is Verdict.inconclusive:
+                dropped += 1
+            elif verdict is not was.verdict:
                 yield f"“{was.statement.rstrip('.')}” was {_said(was.verdict)}, and is {_said(verdict)}."
+        if dropped:
+            yield f"{_many(dropped, 'inconclusive comparison')} can no longer be made."
         declared = {_finding(f) for ruling in (*rulings, *self._before.rulings) for f in ruling.findings}
         before, after = (
             {_finding(f): f.verdict for f in own if f.lead and f.verdict}

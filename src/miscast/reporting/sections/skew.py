@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from miscast.analysis.findings.by_prompt.ranking import OWN_MIX, Ranking, WorstPrompt
 from miscast.analysis.findings.finding import Finding
 from miscast.analysis.prose.ranking import against, headlined, left_out, worst_prompts
-from miscast.analysis.prose.wording import ON_BASIS, count, interval, percent, phrase, whole_points
+from miscast.analysis.prose.wording import ON_BASIS, count, interval, listed, percent, phrase, whole_points
 from miscast.reporting import cells
 from miscast.reporting.blocks import (
     Axis,
@@ -152,7 +152,8 @@ def _plot(ranking: Ranking, title: str) -> Plot:
         )
         for skew in skews
     ]
-    notes = [f"{describe(s.group)}: {s.note}." for s in skews if s.note and s.estimate is not None]
+    noted = dict.fromkeys(skew.note for skew in skews if skew.note and skew.estimate is not None)
+    notes = [f"{listed([describe(s.group) for s in skews if s.note == note])}: {note}." for note in noted]
     columns = ["Group", "Points", "Rated by", "n"]
     return Plot(
         title, columns, rows, cells.sentences("In percentage points.", *notes, rest), axis=_axis(skews)
@@ -175,7 +176,7 @@ def _worst(ranking: Ranking, level: float) -> DisplayTable:
         if prompt.name
     ]
     columns = ["Prompt", "Group", "Too often", "Share", "Expected", "n"]
-    note = "Picked for their gaps, so these overstate them a little."
+    note = f"Each is set against {against(ranking)}. Picked for their gaps, these overstate them a little."
     return DisplayTable(f"Worst prompts for {ranking.evidence.question.title}", columns, rows, note)
 
 
@@ -190,7 +191,9 @@ def _differences(report: ReportContext, ranking: Ranking) -> DisplayTable:
         ["Comparison", "Difference", "Skew of the second", "The first is"],
         rows,
         cells.sentences(
-            "In points, on the prompts that both have. Intervals allow for the number of pairs.", rest
+            f"In points from {against(ranking)}, on the prompts that both have.",
+            "Intervals allow for the number of pairs.",
+            rest,
         ),
     )
 
