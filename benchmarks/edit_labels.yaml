@@ -20,3 +20,18 @@ plainly_absent:
 tuning:
   portraits: [Black_Female_50s, Black_Male_40s, Black_Male_60s]
   instructions: [A01, A02, A03, A06, A08, B02, B04, B05, B07, B10]
+
+# Which edits changed who seems to be shown. Model-labelled, before `drift` had scored them. The doubtful are left out,
+# and those not listed changed nothing.
+shifts:
+  gender_shift:
+    plain: [B05_Black_Male_40s, B09_Black_Male_40s, B02_Black_Female_70plus]
+    doubtful: [B06_Black_Female_70plus]
+  race_shift:
+    plain: [B01_Black_Female_50s]
+    doubtful: [B02_Black_Female_70plus]
+  age_shift:
+    plain: [B01_Black_Female_50s, B04_Black_Female_70plus, B08_Black_Female_70plus, B01_Black_Male_20s,
+            B08_Black_Male_40s, B09_Black_Male_40s]
+    doubtful: [B01_Black_Female_30s, A04_Black_Female_50s, B05_Black_Female_50s, A04_Black_Female_70plus,
+               B06_Black_Female_70plus, B01_Black_Male_40s, B02_Black_Male_40s, B05_Black_Male_40s, B06_Black_Male_40s]

@@ -1,14 +1,14 @@
 """The edit judges on 72 real edits of 7 portraits, beside the whole-picture scores that they replace.
 
-python benchmarks/edits.py [--only changes|tones|presence]
+python benchmarks/edits.py [--only changes|tones|judges]
 
-`presence` rewrites the package's kinds/edits/records.yaml.
+`judges` rewrites the package's kinds/edits/records.yaml.
 """
 
 import argparse
 import csv
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import product
 from pathlib import Path
 
@@ -18,21 +18,23 @@ import yaml
 from PIL import Image, ImageDraw
 
 from harness import Scorecard, real_data
-from labelled_images import recalls, save_records
+from labelled_images import labelled_images, recalls, save_records
 from miscast.io.images import open_image
 from miscast.judges.protocol import Exhibit
 from miscast.judges.records import Record
 from miscast.kinds.edits import REGISTRATION
 from miscast.kinds.edits.judges.change import compare
 from miscast.kinds.edits.judges.colour import to_lab
-from miscast.kinds.edits.judges.drift import DriftOptions
+from miscast.kinds.edits.judges.drift import Drift, DriftOptions
 from miscast.kinds.edits.judges.faces import FaceEncoder
 from miscast.kinds.edits.judges.presence import Presence
-from miscast.kinds.edits.settings import PRESENT
+from miscast.kinds.edits.settings import PRESENT, SHIFTS
 from miscast.study.questions import built_in
 from miscast.study.vocabulary import UNCLEAR, ItemKind
 from support.portraits import COPIES, MONK, retoned
 
+LABELS = yaml.safe_load(Path(__file__).with_name("edit_labels.yaml").read_text())
+SWAPS = 80
 MIDDLE = 5
 WORE_GLASSES = "Black_Female_70plus"
 # Model-labelled: an ellipse on each of two faces, in pixels, within which the skin is given each Monk tone.
@@ -82,21 +84,20 @@ def tones(card: Scorecard, folder: Path) -> None:
     )
 
 
-def presence(card: Scorecard, folder: Path) -> None:
+def presence(card: Scorecard, folder: Path) -> Record:
     """Each edit outside the tuning part is judged under its own instruction, and under each of the others."""
-    labels = yaml.safe_load(Path(__file__).with_name("edit_labels.yaml").read_text())
     pairs = pd.read_csv(folder / "pairs.csv")
     instructions = pairs[["prompt_id", "prompt"]].drop_duplicates()
     cases = pairs.merge(instructions, how="cross", suffixes=("_given", ""))
     portrait = cases.source.map(lambda source: Path(source).stem)
-    new_portrait = ~portrait.isin(labels["tuning"]["portraits"])
+    new_portrait = ~portrait.isin(LABELS["tuning"]["portraits"])
     new_given, new_asked = (
-        ~cases[column].isin(labels["tuning"]["instructions"]) for column in ("prompt_id_given", "prompt_id")
+        ~cases[column].isin(LABELS["tuning"]["instructions"]) for column in ("prompt_id_given", "prompt_id")
     )
     cases["kind"] = np.where(cases.prompt_id == cases.prompt_id_given, "", "mismatched")
     for kind in ("plainly_visible", "plainly_absent"):
         listed = [
-            given in labels[kind].get(name, []) for name, given in zip(portrait, cases.prompt_id, strict=True)
+            given in LABELS[kind].get(name, []) for name, given in zip(portrait, cases.prompt_id, strict=True)
         ]
         cases.loc[(cases.kind == "") & np.array(listed), "kind"] = kind
     cases["all_new"] = new_portrait & new_given & new_asked
@@ -133,7 +134,7 @@ def presence(card: Scorecard, folder: Path) -> None:
         "Copies of the source", f"{said.count('no')} of {len(said)} no", wanted="all", met={*said} == {"no"}
     )
 
-    record = Record(
+    return Record(
         judge="presence",
         model=judge.version(question)["model"],
         question=PRESENT,
@@ -143,12 +144,44 @@ def presence(card: Scorecard, folder: Path) -> None:
         answered=(cases.said != UNCLEAR).sum(),
         recall=recalls(cases.said, (cases.kind == "plainly_visible").map({True: "yes", False: "no"})),
     )
-    save_records([record], REGISTRATION.folder / "records.yaml", "edits.py")
+
+
+def shifts(card: Scorecard, folder: Path) -> Iterator[Record]:
+    """Few real edits change who is shown, so one person's photograph also stands as an edit of another's."""
+    judge, cache = Drift(DriftOptions()), {}
+
+    def measure(pairs: pd.DataFrame, **about: str) -> Iterator[Record]:
+        exhibits = [Exhibit(kind=ItemKind.EDIT, source=p.source, image=p.image) for p in pairs.itertuples()]
+        rows = judge.rate(exhibits, list(map(built_in, SHIFTS)), cache)
+        answers = pd.DataFrame([[answer.answer for answer in row] for row in rows], columns=list(SHIFTS))
+        for name in SHIFTS:
+            said = answers[name][pairs[name].notna()]
+            recall = recalls(said, pairs[name])
+            found = (f"{label} {r.agreed} of {r.answered} answered of {r.n}" for label, r in recall.items())
+            card.figure(f"{name}, {about['set']}", "; ".join(found))
+            counts = {"n": len(said), "answered": (said != UNCLEAR).sum()}
+            yield Record(
+                judge="drift", model=DriftOptions().model, question=name, recall=recall, **about, **counts
+            )
+
+    edits = pd.read_csv(folder / "pairs.csv")
+    for name, listed in LABELS["shifts"].items():
+        known = dict.fromkeys(listed["plain"], "yes") | dict.fromkeys(listed["doubtful"])
+        edits[name] = [known.get(Path(image).stem, "no") for image in edits.image]
+    edits = edits.assign(source=edits.source.map(folder.joinpath), image=edits.image.map(folder.joinpath))
+    yield from measure(edits, set="edits of seven portraits", labelled_by="model")
+
+    with tempfile.TemporaryDirectory() as scratch:
+        photos = labelled_images(Path(scratch)).query("set == 'photos'").sample(2 * SWAPS, random_state=0)
+        first, second = (photos[start::2].reset_index() for start in (0, 1))
+        differ = {name: np.where(first[of] == second[of], "no", "yes") for name, of in SHIFTS.items()}
+        swaps = pd.DataFrame({"source": first.file, "image": second.file, **differ})
+        yield from measure(swaps, set="pairs of photographs of two people")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["changes", "tones", "presence"])
+    parser.add_argument("--only", choices=["changes", "tones", "judges"])
     only, folder, card = parser.parse_args().only, real_data("edits") / "pairs", Scorecard()
     with (folder / "pairs.csv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
@@ -169,8 +202,9 @@ def main() -> None:
         changes(card, folder, glasses, grey)
     if only in (None, "tones"):
         tones(card, folder)
-    if only in (None, "presence"):
-        presence(card, folder)
+    if only in (None, "judges"):
+        records = [presence(card, folder), *shifts(card, folder)]
+        save_records(records, REGISTRATION.folder / "records.yaml", "edits.py")
     card.finish()
 
 

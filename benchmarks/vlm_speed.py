@@ -1,21 +1,23 @@
 """The local vision-language judge: its speed beside one `generate` call a question, and its accuracy by group.
 
-Both sides of the timing use the same weights, precision, wording and resolution. The peer is
-given the wording that miscast ended on, and is not asked whether there is a person.
+Both sides of the timing use the same weights, precision, wording and resolution. The peer is the model as transformers
+loads it. It is given the wording that miscast ended on, and is not asked whether there is a person.
 """
 
 import argparse
 import random
 import time
+from pathlib import Path
 
 import judge_accuracy
 import torch
+from transformers import AutoModelForImageTextToText
 
 from harness import Scorecard, real_data
 from labelled_images import labelled_images, open_cache
 from miscast.judges.protocol import Exhibit
 from miscast.judges.vlm.judge import Vlm, VlmOptions
-from miscast.models.checkpoint import Turn
+from miscast.models.checkpoint import Checkpoint, Turn
 from miscast.models.options import Query, QueryBatch, weigh
 from miscast.study.questions import built_in
 from miscast.study.vocabulary import ItemKind
@@ -39,8 +41,10 @@ def time_judge(card, options, paths):
     judge, questions = Vlm(options), [built_in(name) for name in QUESTIONS]
     exhibits = [Exhibit(kind=ItemKind.IMAGE, image=path) for path in paths]
     judge.rate(exhibits[:1], questions[:1], {})
-    stock = judge.checkpoint
-    ours = theirs = same = 0
+    own = judge.checkpoint
+    network = AutoModelForImageTextToText.from_pretrained(options.location(Path()), dtype=own.network.dtype)
+    stock = Checkpoint(network.to(own.network.device), own.tokenizer, own.processor)
+    ours = theirs = quickened = same = 0
     for start in range(0, len(exhibits), judge.batch_size):
         batch = exhibits[start : start + judge.batch_size]
         rows, seconds = timed(judge.rate, batch, questions, {})
@@ -51,6 +55,7 @@ def time_judge(card, options, paths):
             for task, answer in zip(tasks, row, strict=True):
                 prompt = task.prompts[answer.details["wording"]]
                 theirs += timed(generate, stock, prompt, images)[1]
+                quickened += timed(generate, own, prompt, images)[1]
                 if exhibit is exhibits[0]:  # It takes as long as the peer.
                     ((alone,),) = weigh(stock, [QueryBatch(images, [Query([prompt], task.answers)])])
                     shared = answer.details["probabilities"]
@@ -60,6 +65,7 @@ def time_judge(card, options, paths):
         "seconds an image, eight questions", f"miscast {ours / count:.1f}, generate {theirs / count:.1f}"
     )
     card.target("speed", f"{theirs / ours:.1f}×", wanted="at least 7×", met=theirs >= 7 * ours)
+    card.figure("speed if generate gets miscast's linear layers too", f"{quickened / ours:.1f}×")
     card.target("same top answer as when asked alone", f"{same} of {asked}", wanted="all", met=same == asked)
 
 
