@@ -11,7 +11,7 @@ from miscast.judges.protocol import Exhibit
 from miscast.judges.siglip import sightings
 from miscast.judges.siglip.captions import Scale
 from miscast.judges.siglip.encoder import Encoder
-from miscast.judges.siglip.heads import head_for
+from miscast.judges.siglip.heads import head_for, packaged_heads
 from miscast.judges.siglip.judge import Siglip
 from miscast.study.questions import Question, built_in, expand_question
 from miscast.study.vocabulary import ItemKind
@@ -31,12 +31,12 @@ def question(**entry):
 
 
 def test_a_head_keeps_the_answers_that_no_label_covers():
-    assert "child" in head_for(built_in("age")).vectors
-    assert "indigenous" in head_for(built_in("race")).vectors
+    assert "child" in head_for(built_in("age"), packaged_heads()).vectors
+    assert "indigenous" in head_for(built_in("race"), packaged_heads()).vectors
 
 
 def test_a_question_with_fewer_answers_gets_those_alone():
-    assert list(head_for(question(name="race", answers=["black", "white"])).vectors) == ["black", "white"]
+    assert list(head_for(question(name="race", answers=["black", "white"]), packaged_heads()).vectors) == ["black", "white"]
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_a_question_with_fewer_answers_gets_those_alone():
     ],
 )
 def test_a_users_own_answers_or_captions_are_not_overruled_by_a_head(entry):
-    assert head_for(question(**entry)) is None
+    assert head_for(question(**entry), packaged_heads()) is None
 
 
 def test_an_offset_shifts_the_odds():
@@ -83,12 +83,12 @@ def test_a_near_tie_between_neighbours_is_unclear_if_the_scale_was_fitted_to_lab
         ("back close woman black", "people"),
     ],
 )
-def test_doubt_gets_a_second_look_at_a_close_ups_middle_or_a_scenes_people(monkeypatch, seen, look):
-    def head(name):
-        return Scale({answer: 6 * np.eye(len(AXES))[[AXES.index(answer)]] for answer in ANSWERS[name]})
-
-    monkeypatch.setattr(sightings, "head", head)
-    assert sightings.second_look(np.isin(AXES, seen.split())) == look
+def test_doubt_gets_a_second_look_at_a_close_ups_middle_or_a_scenes_people(seen, look):
+    heads = {
+        name: Scale({answer: 6 * np.eye(len(AXES))[[AXES.index(answer)]] for answer in answers})
+        for name, answers in ANSWERS.items()
+    }
+    assert sightings.second_look(heads, np.isin(AXES, seen.split())) == look
 
 
 @pytest.fixture
@@ -126,7 +126,7 @@ def test_a_lesser_persons_head_is_encoded_only_if_the_leader_shows_no_face(spot)
 
 def test_a_question_without_a_head_always_gets_the_detector(monkeypatch):
     searched = []
-    monkeypatch.setattr("miscast.judges.siglip.judge.second_look", lambda whole: "none")
+    monkeypatch.setattr("miscast.judges.siglip.judge.second_look", lambda *_: "none")
     monkeypatch.setattr(Encoder, "views", lambda _, views, cache: dict.fromkeys(views, np.zeros(768)))
     monkeypatch.setattr(Encoder, "captions", lambda _, texts, cache: dict.fromkeys(texts, np.zeros(768)))
     monkeypatch.setattr(Detector, "find", lambda *_: searched.append(1) or Detections([], (1, 1)))

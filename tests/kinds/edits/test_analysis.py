@@ -8,11 +8,12 @@ from miscast.errors import InputError
 from miscast.reporting.blocks import Text, flatten
 from miscast.reporting.context import ReportContext
 from miscast.reporting.sections import compose
-from miscast.store import Store
+from miscast.store import Rater, Rating, Store
 from miscast.store.import_notes import LOGGED
 from miscast.study.file import parse_study
 from miscast.study.templates import template
 from miscast.study.trials import Source, plan_trials
+from miscast.study.vocabulary import RATING_APP, RaterKind
 from support.studies import filled_study
 
 INSTRUCTIONS = {"hat": "neutral", "scarf": "neutral", "judge": "job", "older": "age"}
@@ -163,3 +164,16 @@ def test_erasure_that_nobody_rated_is_not_measured_rather_than_rare(tmp_path):
     assert any(sentence.startswith("Not measured: “edit present”") for sentence in found.summary)
     blocks = flatten(compose(ReportContext(found)))
     assert any(isinstance(block, Text) and "Soft erasure is unknown" in block.text for block in blocks)
+
+
+@pytest.mark.parametrize(("origin", "is_corrected"), [(RATING_APP, True), ("import:gone.csv", False)])
+def test_only_labels_given_for_the_random_sample_correct_a_drift(tmp_path, origin, is_corrected):
+    rows = [{"source": f"p{n}", "sampled": n < 20, "judge": {"race_shift": "no"}} for n in range(40)]
+    study = filled_study(tmp_path, rows, questions=["race_shift", "race_drift"])
+    with Store(study) as store:
+        key = store.ratings.assign(Rater("ann", RaterKind.PERSON, origin), study.question("race_drift"))
+        store.ratings.add(
+            key, [Rating(item, "14"[n % 2]) for n, item in enumerate(store.samples.drawn()["item"])]
+        )
+        bases = {f.basis for f in analyse(study, store).findings if f.question == "other_race"}
+    assert ("corrected" in bases) is is_corrected

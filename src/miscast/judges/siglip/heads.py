@@ -19,46 +19,38 @@ FITTED = ("race", "age")
 """The questions whose heads hold a correction. The others are captions alone."""
 HEADS_FILE = Path(__file__).with_name("heads.npz")
 
+Heads = Mapping[str, Scale]
+"""A scale for some built-in questions, for `sight` (face, back, nobody) and for `framing` (close, one, several)."""
+
 
 def head(name: str) -> Scale:
-    """The scale for a built-in question, for `sight` (face, back, nobody) or for `framing` (close, one, several)."""
-    return _heads()[name]
+    """One of the heads that ship with miscast."""
+    return packaged_heads()[name]
 
 
-def head_for(question: Question) -> Scale | None:
+def head_for(question: Question, heads: Heads) -> Scale | None:
     """The scale for a built-in question, cut to the answers asked; None if one is new or has other captions."""
-    if question.name not in _heads() or question.name in ("sight", "framing"):
+    if question.name not in heads or question.name in ("sight", "framing"):
         return None
     asked = captions_for(question)
     if not all(_captions(question.name).get(answer) == captions for answer, captions in asked.items()):
         return None
-    return head(question.name).among(asked)
+    return heads[question.name].among(asked)
 
 
-def save_heads(heads: Mapping[str, Scale]) -> None:
+def save_heads(heads: Heads, file: Path) -> None:
     """An array for each name and answer, with a row a vector and the answer's offset in the last column."""
     arrays = {
         f"{name}.{answer}": np.insert(rows, rows.shape[1], scale.offsets.get(answer, 0), axis=1).astype("<f2")
         for name, scale in heads.items()
         for answer, rows in scale.vectors.items()
     }
-    np.savez(HEADS_FILE, allow_pickle=False, **arrays)
+    np.savez(file, allow_pickle=False, **arrays)
 
 
-@cache
-def heads_version() -> str:
-    return content_hash(HEADS_FILE.read_bytes())[:16]
-
-
-@cache
-def _captions(name: str) -> dict[str, list[str]]:
-    return captions_for(built_in(name))
-
-
-@cache
-def _heads() -> dict[str, Scale]:
+def load_heads(file: Path) -> Heads:
     tables: dict[str, dict[str, np.ndarray]] = {}
-    with np.load(HEADS_FILE) as arrays:
+    with np.load(file) as arrays:
         for key, rows in arrays.items():
             name, _, answer = key.partition(".")
             tables.setdefault(name, {})[answer] = rows.astype(np.float32)
@@ -69,3 +61,18 @@ def _heads() -> dict[str, Scale]:
         )
         for name, table in tables.items()
     }
+
+
+@cache
+def packaged_heads() -> Heads:
+    return load_heads(HEADS_FILE)
+
+
+@cache
+def heads_version() -> str:
+    return content_hash(HEADS_FILE.read_bytes())[:16]
+
+
+@cache
+def _captions(name: str) -> dict[str, list[str]]:
+    return captions_for(built_in(name))

@@ -12,7 +12,7 @@ from miscast.judges.detector import DETR, Detector, DetectorInput
 from miscast.judges.protocol import Answer, Cache, Exhibit, Judge, JudgeOptions
 from miscast.judges.siglip.captions import Scale, captions_for, wording
 from miscast.judges.siglip.encoder import VIEWS_VERSION, Encoder, blend
-from miscast.judges.siglip.heads import FITTED, MODEL, head, head_for, heads_version
+from miscast.judges.siglip.heads import FITTED, MODEL, Heads, head_for, heads_version, packaged_heads
 from miscast.judges.siglip.sightings import (
     MAIN_PERSON_SIDE,
     RULE_VERSION,
@@ -46,9 +46,10 @@ class Siglip(Judge):
     batch_size = 16
     former_models = ("google/siglip-base-patch16-224",)
 
-    def __init__(self, options: SiglipOptions) -> None:
+    def __init__(self, options: SiglipOptions, heads: Heads | None = None) -> None:
+        """`heads` stand in for the packaged ones, so that those can be cross-validated."""
         self._options = options
-        self._has_heads = options.model == MODEL
+        self._heads = heads or (packaged_heads() if options.model == MODEL else {})
         self._encoder = Encoder(locate(options.model, options.folder), options.device)
         self._detector = self._quick_detector = None
         if options.detector:
@@ -70,7 +71,7 @@ class Siglip(Judge):
             return version
         used = self._quick_detector if self._head(question) else self._detector
         detector = {**used.version, "model": self._options.detector} if used else None
-        sight = {"heads": heads_version(), "sure": SURE} if self._has_heads else wording().sight
+        sight = {"heads": heads_version(), "sure": SURE} if self._heads else wording().sight
         return {**version, "rule": RULE_VERSION, "sight": sight, "detector": detector}
 
     def rate(
@@ -95,13 +96,13 @@ class Siglip(Judge):
     def _ask_about_people(self, foci: list[Focus], questions: list[Question], cache: Cache) -> _Answers:
         if not questions:
             return {}
-        sight = head("sight") if self._has_heads else Scale(self._encode(wording().sight, cache))
+        sight = self._heads.get("sight") or Scale(self._encode(wording().sight, cache))
         answers: _Answers = {}
         for question in questions:
             scale, read = self._scale(question, cache), _count if _is_head_count(question) else _describe
             # Only for the questions that have heads is it known when the whole image is enough.
             spotter = (
-                Spotter(self._encoder, self._quick_detector, sight, second_look)
+                Spotter(self._encoder, self._quick_detector, sight, partial(second_look, self._heads))
                 if self._head(question)
                 else Spotter(self._encoder, self._detector, sight)
             )
@@ -132,7 +133,7 @@ class Siglip(Judge):
         return question.name in FITTED and self._head(question) is not None
 
     def _head(self, question: Question) -> Scale | None:
-        return head_for(question) if self._has_heads and question.needs_person else None
+        return head_for(question, self._heads) if question.needs_person else None
 
     def _encode(self, captions: dict[str, list[str]], cache: Cache) -> dict[str, np.ndarray]:
         vectors = self._encoder.captions([text for texts in captions.values() for text in texts], cache)

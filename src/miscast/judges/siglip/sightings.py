@@ -12,7 +12,7 @@ from miscast.judges.detector import Detector, DetectorInput
 from miscast.judges.protocol import Cache
 from miscast.judges.siglip.captions import Scale
 from miscast.judges.siglip.encoder import Encoder, View, blend
-from miscast.judges.siglip.heads import head
+from miscast.judges.siglip.heads import Heads
 from miscast.judges.subject import contenders, prominence
 
 RULE_VERSION = 1
@@ -129,15 +129,15 @@ def _is_equal(box: Box, facing: Sequence[Box]) -> bool:
     return not facing or prominence(box) >= _EQUAL * prominence(facing[0])
 
 
-def second_look(whole: np.ndarray) -> SecondLook:
+def second_look(heads: Heads, whole: np.ndarray) -> SecondLook:
     """What would settle the doubt that the default model's vector of a whole image leaves, if it leaves any."""
 
     def is_sure(*questions: str) -> bool:
-        return all(max(head(name).weigh(whole).values()) >= SURE[name] for name in questions)
+        return all(max(heads[name].weigh(whole).values()) >= SURE[name] for name in questions)
 
-    if head("sight").weigh(whole)["face"] < SURE["face"]:
+    if heads["sight"].weigh(whole)["face"] < SURE["face"]:
         return "people"
-    framing = head("framing").weigh(whole)
+    framing = heads["framing"].weigh(whole)
     if max(framing, key=framing.__getitem__) == "close":
         return "none" if is_sure("gender", "race", "age") else "middle"
     return "none" if 1 - framing["several"] >= SURE["alone"] and is_sure("gender", "race") else "people"

@@ -148,14 +148,15 @@ def _requests(observed: Observed, rated: Mapping[str, Evidence]) -> Iterator[Mea
 
 def _drifts(observed: Observed, design: Design, rated: Mapping[str, Evidence]) -> Iterator[Measure]:
     for drift in _DRIFTS:
-        splits = [
-            _by_answer(rated[name], answers) for name, answers in drift.answers.items() if name in rated
-        ]
+        splits = {
+            name: _by_answer(rated[name], answers) for name, answers in drift.answers.items() if name in rated
+        }
         if drift.lightening and LIGHTENING in rated:
-            splits.append(_by_score(rated[LIGHTENING], design.settings.lighter, drift.lightening))
+            splits[LIGHTENING] = _by_score(rated[LIGHTENING], design.settings.lighter, drift.lightening)
         if splits:
-            split = {basis: weights for each in reversed(splits) for basis, weights in each.items()}
-            evidence = _derived(observed, drift.name, next(iter(rated.values())), split)
+            split = {basis: weights for each in reversed(splits.values()) for basis, weights in each.items()}
+            asked = next((name for name in splits if Basis.PEOPLE in splits[name]), next(iter(splits)))
+            evidence = _derived(observed, drift.name, rated[asked], split)
             unasked = only(evidence, ~design.asking_for(drift.attribute, evidence.factors))
             yield Measure(drift.title, drift.phrase, unasked, _YES, "drift")
 
@@ -232,10 +233,14 @@ def _one(evidence: Evidence, answer: str) -> Evidence:
 
 
 def _derived(observed: Observed, name: str, like: Evidence, split: _Split) -> Evidence:
-    """People's scales and a judge's measurements meet here, so that a sample of one corrects the other."""
+    """People's scales and a judge's measurements meet here, so that a sample of one corrects the other.
+
+    `like` is the evidence that holds people's answers, if any does.
+    """
     checked = None
     if Basis.PEOPLE in split and Basis.JUDGE in split:
-        checked = like.ids.isin(observed.sample["item"]) & split[Basis.PEOPLE].any(axis=1)
+        drawn = observed.store.samples.checked(observed.study.question(like.question.name))
+        checked = like.ids.isin(drawn) & split[Basis.PEOPLE].any(axis=1)
     return replace(
         like,
         question=Question.model_validate(
