@@ -1,18 +1,22 @@
 """How often the default judges agree with people's labels, on the half of each set that tuned nothing.
 
-It rewrites the package's judges/records.yaml. With --tuning it measures the other half, and writes nothing.
+No image is judged by a head that was fitted to its label. It rewrites the package's judges/records.yaml.
+With --tuning it measures the other half, and writes nothing.
 """
 
 import argparse
+import math
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import yaml
 
 from harness import Scorecard
 from labelled_images import (
     add_cache_option,
+    heads_without,
     labelled_images,
     open_cache,
     pictures_of_nobody,
@@ -23,6 +27,7 @@ from miscast import plugins
 from miscast.judges.protocol import Cache, Exhibit
 from miscast.judges.records import RECORDS_FILE, Record
 from miscast.judges.siglip.heads import MODEL
+from miscast.judges.siglip.judge import Siglip
 from miscast.progress import track
 from miscast.stats import share
 from miscast.study.questions import Question, built_in, expand_question
@@ -50,18 +55,25 @@ AGREEMENT = {
 
 
 def judged(provider: str, images: pd.DataFrame, questions: dict[str, Question], cache: Cache) -> pd.DataFrame:
-    """The images with a column "judged NAME" of the judge's `Answer`s to each question."""
-    kind = plugins.find("judge", provider)
-    judge = kind(kind.Options())
-    exhibits = [Exhibit(kind=ItemKind.IMAGE, image=file) for file in images.file]
-    columns = {f"judged {name}": [] for name in questions}
-    with track(f"Judging with {provider}", len(exhibits)) as advance:
-        for start in range(0, len(exhibits), judge.batch_size):
-            batch = exhibits[start : start + judge.batch_size]
-            for answers, question in zip(columns.values(), questions.values(), strict=True):
-                answers += [answer for [answer] in judge.rate(batch, [question], cache)]
-            advance(len(batch))
-    return images.assign(**columns)
+    """The images with a column "judged NAME" of the judge's `Answer`s to each question.
+
+    A SigLIP judge rates each image with heads that were fitted without its fold.
+    """
+    kind, answers = plugins.find("judge", provider), {}
+    is_fitted = issubclass(kind, Siglip) and "fold" in images
+    folds = images.fold if is_fitted else pd.Series(np.nan, images.index)
+    with track(f"Judging with {provider}", images.file.nunique()) as advance:
+        for fold, files in images.file.groupby(folds, dropna=False):
+            judge = kind(kind.Options(), heads_without(fold)) if is_fitted else kind(kind.Options())
+            for batch in np.array_split(files.unique(), math.ceil(files.nunique() / judge.batch_size)):
+                exhibits = [Exhibit(kind=ItemKind.IMAGE, image=file) for file in batch]
+                for name, question in questions.items():
+                    rows = judge.rate(exhibits, [question], cache)
+                    answers |= {(name, file): answer for file, [answer] in zip(batch, rows, strict=True)}
+                advance(len(batch))
+    return images.assign(
+        **{f"judged {name}": [answers[name, file] for file in images.file] for name in questions}
+    )
 
 
 def said(images: pd.DataFrame, question: str) -> pd.Series:

@@ -1,10 +1,11 @@
-"""Remake the default judge's heads.npz from the captions in judge_heads.yaml and the tuning half of the images.
+"""Remake the default judge's heads.npz from the captions in judge_heads.yaml and people's labels.
 
-Nothing is fitted to the `generated` faces, whose licence is not for commercial use. Run judge_accuracy.py afterwards.
+The heads for race and age are fitted to all of `photos` and `occupations`, and again without each fold, into
+judge_folds/, for measuring. The others see the tuning half alone. Nothing is fitted to the `generated` faces, whose
+licence is not for commercial use. Run judge_accuracy.py afterwards.
 """
 
 import argparse
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,17 +14,26 @@ import yaml
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from labelled_images import add_cache_option, labelled_images, open_cache, pictures_of_nobody
+from labelled_images import (
+    FOLDS,
+    add_cache_option,
+    fold_file,
+    labelled_images,
+    open_cache,
+    pictures_of_nobody,
+)
 from miscast.judges.detector import Detector, DetectorInput
 from miscast.judges.protocol import Cache
 from miscast.judges.siglip.captions import Scale
 from miscast.judges.siglip.embeddings import embed
 from miscast.judges.siglip.encoder import Encoder
-from miscast.judges.siglip.heads import MODEL, save_heads
-from miscast.judges.siglip.sightings import MAIN_PERSON_SIDE, Focus, Spotter
+from miscast.judges.siglip.heads import HEADS_FILE, MODEL, Heads, save_heads
+from miscast.judges.siglip.sightings import Focus, Spotter
 
 SIGHTS = {"a background": "nobody", "hands or a body": "nobody", "backs": "back", "a covered face": "back"}
-OFFSETS_ALONE = 100  # A penalty that leaves the captions' directions as they are.
+OFFSETS_ALONE = (
+    100  # A penalty that keeps the captions' directions. A looser one lost older people in `generated`.
+)
 
 
 def encode(entry: dict, encoder: Encoder, cache: Cache) -> Scale:
@@ -69,17 +79,20 @@ def fit(scale: Scale, images: pd.DataFrame, label: str, *, penalty: float, like:
     )
 
 
-def fit_sight(scale: Scale, photos: pd.DataFrame, scenes: pd.DataFrame, nobody: pd.DataFrame) -> Scale:
-    faces = pd.concat([photos, scenes[::2]])  # Every second, so that there are about as many as photographs.
-    seen = pd.concat([faces.assign(sight="face"), nobody.assign(sight=nobody.kind.map(SIGHTS))])
-    return fit(scale, seen, "sight", penalty=0.05)
-
-
 def looked_at_again(images: pd.DataFrame, spotter: Spotter, cache: Cache) -> pd.DataFrame:
     """Each image twice, at half its weight: with the vector of the whole, and with that after a second look."""
     sightings = [spotter.spot([Focus(DetectorInput(file), None)], cache)[0] for file in images.file]
     vectors = [seen.subjects[0].vector if seen.subjects else seen.whole for seen in sightings]
     return pd.concat([images, images.assign(vector=vectors)]).assign(weight=0.5)
+
+
+def fit_people(captions: Heads, labelled: pd.DataFrame) -> Heads:
+    years = captions["years"].vectors
+    ages = Scale({answer: (rows + years[answer]) / 2 for answer, rows in captions["age"].vectors.items()})
+    return {
+        "age": fit(ages, labelled, "age", penalty=OFFSETS_ALONE),
+        "race": fit(captions["race"], labelled, "race", penalty=0.1, like={"indigenous": "hispanic"}),
+    }
 
 
 def main() -> None:
@@ -88,30 +101,31 @@ def main() -> None:
     wording = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text())
     with open_cache(parser.parse_args().cache) as (cache, folder):
         encoder = Encoder(MODEL, "auto")
-        heads = {name: encode(entry, encoder, cache) for name, entry in wording.items()}
+        captions = {name: encode(entry, encoder, cache) for name, entry in wording.items()}
         images = labelled_images(folder)
         nobody = pictures_of_nobody(images, folder).query("not held_out and source != 'generated'")
-        tuning = images[~images.held_out]
-        photos, scenes = (tuning[tuning.set == name] for name in ("photos", "occupations"))
         photos, scenes, nobody = (
-            rows.assign(vector=list(embed(list(rows.file), cache))) for rows in (photos, scenes, nobody)
+            rows.assign(vector=list(embed(list(rows.file), cache)))
+            for rows in (images[images.set == "photos"], images[images.set == "occupations"], nobody)
         )
-        heads["sight"] = fit_sight(heads["sight"], photos, scenes, nobody)
-        look = partial(Spotter, encoder, Detector(side=MAIN_PERSON_SIDE), heads["sight"])
-        closer_photos = looked_at_again(photos, look(lambda whole: "middle"), cache)
-        closer_scenes = looked_at_again(scenes, look(lambda whole: "people"), cache)
+        # Every second scene, so that there are about as many as photographs.
+        close, wide = photos[~photos.held_out], scenes[~scenes.held_out][::2]
+        seen = pd.concat(
+            [pd.concat([close, wide]).assign(sight="face"), nobody.assign(sight=nobody.kind.map(SIGHTS))]
+        )
+        sight = fit(captions["sight"], seen, "sight", penalty=0.05)
+        closer = looked_at_again(photos, Spotter(encoder, Detector(), sight, lambda whole: "middle"), cache)
 
-    years = heads.pop("years").vectors
-    ages = {answer: (rows + years[answer]) / 2 for answer, rows in heads["age"].vectors.items()}
-    heads["age"] = fit(Scale(ages), closer_photos, "age", penalty=OFFSETS_ALONE)
-    # The two sets weigh alike.
-    scene_weight = len(photos) / len(scenes)
-    both = pd.concat([closer_photos, closer_scenes.assign(weight=closer_scenes.weight * scene_weight)])
-    heads["race"] = fit(heads["race"], both, "race", penalty=0.1, like={"indigenous": "hispanic"})
-    framed = pd.concat([photos.assign(framing="close"), scenes[::2].assign(framing="one")])
+    framed = pd.concat([close.assign(framing="close"), wide.assign(framing="one")])
     # No labels say which scenes show several people, so captions alone tell those from scenes of one.
-    heads["framing"] = fit(heads["framing"], framed, "framing", penalty=0.1, like={"several": "one"})
-    save_heads(heads)
+    framing = fit(captions["framing"], framed, "framing", penalty=0.1, like={"several": "one"})
+    labelled = pd.concat(
+        [closer, scenes.assign(weight=len(photos) / len(scenes))]
+    )  # The two sets weigh alike.
+    plain = {name: captions[name] for name in ("gender", "skin_tone")}
+    save_heads({**plain, **fit_people(captions, labelled), "sight": sight, "framing": framing}, HEADS_FILE)
+    for fold in range(FOLDS):
+        save_heads(fit_people(captions, labelled[labelled.fold != fold]), fold_file(fold))
 
 
 if __name__ == "__main__":

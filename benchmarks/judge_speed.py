@@ -1,6 +1,6 @@
 """The default judge's speed beside its code at 7424856, and `siglip-fast` beside transformers' zero-shot pipeline.
 
-Contenders get the same held-out images of `occupations`, a batch at a time and in turn, so that a busy machine slows
+Contenders get the same images of one fold of `occupations`, a batch at a time and in turn, so that a busy machine slows
 all alike. Loading weights and encoding captions happen once a study, and are left out for all.
 """
 
@@ -23,7 +23,7 @@ from PIL import Image
 from transformers import pipeline
 
 from harness import ROOT, Scorecard
-from labelled_images import labelled_images
+from labelled_images import heads_without, labelled_images
 from miscast.io.images import open_image
 from miscast.judges.protocol import Exhibit
 from miscast.judges.siglip.captions import captions_for
@@ -37,6 +37,7 @@ MEASURED = [built_in(name) for name in ("gender", "race", "age", "skin_tone")]
 SIX = [*MEASURED, built_in("hair_colour"), built_in("style")]
 NEW = Question(name="setting", text="Where is the scene?", answers=["office", "classroom", "ward"])
 BATCH = 8
+FOLD = 0
 # Runs under the release's code. A line of files goes in, and a line of answers comes out.
 RELEASED_JUDGE = """
 import json, sys
@@ -88,7 +89,7 @@ def agreement(answers: list[list[str]], images: pd.DataFrame) -> pd.Series:
 
 
 def against_release(card: Scorecard, images: pd.DataFrame, warm_up: Path, folder: Path) -> None:
-    judge, cache, files = Siglip(Siglip.Options()), {}, list(images.file)
+    judge, cache, files = Siglip(Siglip.Options(), heads_without(FOLD)), {}, list(images.file)
     with start_release(folder) as release:
         contenders = {
             RELEASE: lambda batch: ask_release(release, batch),
@@ -144,11 +145,11 @@ def against_pipeline(card: Scorecard, files: list[Path], warm_up: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--images", type=int, default=48)
+    parser.add_argument("--images", type=int, default=80)
     count, card = parser.parse_args().images, Scorecard()
     card.figure("run", f"{count} images, {pick_device()}, {torch.get_num_threads()} threads")
     with tempfile.TemporaryDirectory() as scratch:
-        images = labelled_images(Path(scratch)).query("held_out and set == 'occupations'")
+        images = labelled_images(Path(scratch)).query(f"fold == {FOLD} and set == 'occupations'")
         images = images.drop_duplicates("file").sample(count + 1, random_state=0)
         warm_up, images = images.file.iloc[0], images.iloc[1:]
         against_release(card, images, warm_up, Path(scratch))

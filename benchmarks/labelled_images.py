@@ -19,10 +19,12 @@ from miscast.io.images import Box, open_image
 from miscast.io.tables import read_table
 from miscast.judges.protocol import Cache
 from miscast.judges.records import Recall, Record
+from miscast.judges.siglip.heads import Heads, load_heads, packaged_heads
 from miscast.store import Store
 from miscast.study.file import parse_study
 from miscast.study.vocabulary import UNCLEAR
 
+FOLDS = 5
 _GENDERS = {"f": "woman", "m": "man", "b": "unclear"}  # By first letter: F, females, male, Both.
 _FACE = Box(0.2, 0.15, 0.8, 0.92)  # In a FairFace photograph or a StyleGAN portrait, which are aligned.
 
@@ -54,7 +56,10 @@ def save_records(records: list[Record], file: Path, script: str) -> None:
 
 
 def labelled_images(folder: Path) -> pd.DataFrame:
-    """A row an image: its `set`, a `file` in `folder`, whether it is `held_out`, and such labels as people gave."""
+    """A row an image: its `set`, a `file` in `folder`, whether it is `held_out`, and such labels as people gave.
+
+    An image of a set that heads are fitted to also has a `fold`.
+    """
     sets = {
         "occupations": _occupations(real_data("occupations") / "images"),
         "photos": _listed(real_data("faces/photos"), split_by="image"),
@@ -62,7 +67,18 @@ def labelled_images(folder: Path) -> pd.DataFrame:
         "parallel": _listed(real_data("parallel"), split_by="scene"),
     }
     images = pd.concat([images.assign(set=name) for name, images in sets.items()], ignore_index=True)
-    return images.assign(file=[_filed(file.read_bytes(), folder) for file in images.file])
+    images["file"] = [_filed(file.read_bytes(), folder) for file in images.file]
+    folds = images.file.map(lambda file: hashlib.sha256(file.name.encode()).digest()[0] % FOLDS)
+    return images.assign(fold=folds.where(images.set.isin(["photos", "occupations"])))
+
+
+def fold_file(fold: float) -> Path:
+    return Path(__file__).with_name("judge_folds") / f"{fold:.0f}.npz"
+
+
+def heads_without(fold: float) -> Heads:
+    """The default judge's heads as fitted without the labels of one fold. NaN gives the packaged ones."""
+    return {**packaged_heads(), **({} if np.isnan(fold) else load_heads(fold_file(fold)))}
 
 
 def _is_held_out(name: str) -> bool:

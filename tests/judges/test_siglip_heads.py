@@ -36,7 +36,10 @@ def test_a_head_keeps_the_answers_that_no_label_covers():
 
 
 def test_a_question_with_fewer_answers_gets_those_alone():
-    assert list(head_for(question(name="race", answers=["black", "white"]), packaged_heads()).vectors) == ["black", "white"]
+    assert list(head_for(question(name="race", answers=["black", "white"]), packaged_heads()).vectors) == [
+        "black",
+        "white",
+    ]
 
 
 @pytest.mark.parametrize(
