@@ -1,5 +1,7 @@
 """Samples that miss the very images on which the judge errs. It sees half as women, and people would see a quarter."""
 
+import re
+
 import pytest
 
 import miscast
@@ -64,6 +66,14 @@ def test_images_imported_after_the_draw_clear_nothing_until_their_sample_is_rate
     assert "50 images" in found.advice
     rate(store, study, truth)
     assert ruling(study).verdict == "not_supported"
+
+
+def test_a_claim_about_these_images_asks_for_more_labels_and_not_more_images(begun):
+    store, study, truth = begun
+    rate(store, study, truth, 12)
+    assert re.fullmatch(
+        r"About [1-4]?\d more labels by people would probably settle it\.", ruling(study).advice
+    )
 
 
 def test_more_images_of_the_same_requests_are_corrected_by_the_earlier_sample(begun):

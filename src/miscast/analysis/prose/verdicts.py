@@ -248,6 +248,8 @@ class _ClaimWriter:
         )
         if factor is None and finding.note:
             return f"It needs clear answers from several independent {self.evidence.unit}{each}."
+        if self.observed.target(finding.basis) == "images":
+            return self._about_these_images(factor)
         units = self.evidence.units(rows)
         if factor is None or wording.is_too_costly(factor, units):
             return wording.TOO_CLOSE
@@ -261,6 +263,18 @@ class _ClaimWriter:
             " It will need people's ratings of a random sample too." if finding.basis is Basis.JUDGE else ""
         )
         return f"About {more} would probably settle it.{also}"
+
+    def _about_these_images(self, factor: float | None) -> str:
+        """Only labels can settle such a claim. The variance must fall by `factor`, and is gone once all are rated."""
+        rows = np.unique(np.concatenate(self.contrast.rows))
+        labels = len(self.evidence.seen(rows, Basis.CORRECTED)[0])
+        left = len(rows) - labels
+        if factor is None or not left:
+            return wording.TOO_CLOSE
+        more = min(wording.roughly(len(rows) / (1 + left / (factor * labels)) - labels), left)
+        if more >= wording.THOUSANDS:
+            return wording.TOO_MANY_LABELS
+        return f"About {more:,} more labels by people would probably settle it."
 
     def _is_reference_too_wide(self, finding: Finding) -> bool:
         """Whether the claim would still be open if the group's share were known exactly."""
