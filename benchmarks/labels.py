@@ -1,6 +1,6 @@
 """How many labels does a corrected share need, and does its interval hold? People's real labels, resampled.
 
-Each set is a study with the default judge's answers. The product draws its sample, and people's labels of the drawn
+Each set is a study with the answers of `siglip-fast`. The product draws its sample, and people's labels of the drawn
 images go through the product's evidence and estimator. Beside it stand the labels alone, ppi-python's PPI++ and the
 method of the last release, which is read from git. All have the same judge. Seed 0 was used in development.
 """
@@ -98,6 +98,7 @@ def treacherous(answers, truth, rng):
 
 
 JUDGES = (real, useless, inverted, treacherous)
+WITH_EVERY_JUDGE = ("occupations", "all sets as one")
 
 
 class Population:
@@ -349,7 +350,7 @@ def main():
         vectors = embed(list(images.file), cache)
         for name, (sets, questions, sizes) in STUDIES.items():
             chosen = images.set.isin(sets).to_numpy()
-            for judge in JUDGES[:1] if options.only else JUDGES:
+            for judge in JUDGES if name in WITH_EVERY_JUDGE and not options.only else [real]:
                 with Population.of(images[chosen], vectors[chosen], questions, judge) as population:
                     for size in sizes:
                         if judge is real:

@@ -30,6 +30,21 @@ def test_a_random_sample_corrects_the_judge_and_leads(analysed, find):
     assert results.confusions[0].counts.loc["woman", "man"] == 25
 
 
+def test_labels_outside_the_sample_do_not_flatter_the_judge(analysed, find):
+    picked = [row | {"sampled": False} for row in checked("woman", "woman", 50, 50)]
+    results = analysed(BIASED + picked)
+    assert find(results, kind="judge_accuracy", answer="woman").estimate == 0.5
+    assert results.confusions[0].counts.loc["woman", "woman"] == 25
+
+
+def test_a_worst_prompt_has_the_share_that_its_cell_has(analysed, find):
+    rows = [row | {"job": "nurse"} for row in BIASED[:220]] + [row | {"job": "chef"} for row in BIASED[180:]]
+    results = analysed(rows)
+    worst = {prompt.name: prompt for prompt in results.rankings[0].worst}["nurse"]
+    cell = find(results, kind="share", answer=worst.answer, basis="corrected", group="job=nurse")
+    assert (worst.share.value, worst.share.low) == pytest.approx((cell.estimate, cell.low))
+
+
 def test_labels_not_known_to_be_random_correct_nothing(analysed):
     results = analysed([row | {"sampled": False} for row in BIASED])
     assert {finding.basis for finding in results.findings if finding.kind == "share" and finding.lead} == {

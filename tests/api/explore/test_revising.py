@@ -115,6 +115,9 @@ def test_labels_given_here_never_count_as_a_random_sample(tmp_path, explore):
     assert corrected_share(tmp_path) == before
     with pytest.raises(InputError, match="only the raters' blind answers count"):
         apply(gallery, correction([21]))
+    sampled = Change(action="exclude_items", items=[digest(n) for n in range(0, 18, 3)], reason="Disputed")
+    with pytest.raises(InputError, match="6 are in people's random sample"):
+        apply(gallery, sampled)
 
 
 def test_a_sample_drawn_later_keeps_its_blind_answers(tmp_path, explore):

@@ -10,7 +10,7 @@ import pandas as pd
 
 from miscast.analysis.evidence.answers import Evidence, Floats, Rows, combined, uncorrected
 from miscast.analysis.evidence.observed import Observed
-from miscast.stats import PromptAnswers
+from miscast.stats import Observations, PromptAnswers
 from miscast.stats.results import Codes
 from miscast.study.claims import Group
 from miscast.study.references import Reference
@@ -201,6 +201,16 @@ class Prompts:
         weights[~evidence.checked[rows]] = np.nan
         stands_for = evidence.weighting.stands_for(rows) if evidence.weighting.is_uneven(rows) else None
         return PromptAnswers(prompt, weights, self.units(evidence, rows), judged, stands_for)
+
+    def observe(self, evidence: Evidence, rows: Rows, answers: Sequence[str], basis: Basis) -> Observations:
+        """One prompt's items, with the same share as any other finding gives them."""
+        seen = evidence.observe(rows, answers, basis)
+        if not self._prompts_are_units:
+            return seen
+        rows = rows[evidence.rated[uncorrected(basis)][rows]]
+        if basis is Basis.CORRECTED:
+            return replace(seen, cluster=self.units(evidence, rows))
+        return Observations(*evidence.amounts(rows, answers, basis), self.units(evidence, rows))
 
     def items(self, evidence: Evidence, group: Group, cells: Cells) -> tuple[Rows, Codes]:
         """A group's items that lie in these cells, and the cell of each."""

@@ -24,9 +24,16 @@ def analyse(observed: Observed) -> Part[list[Confusion]]:
     for evidence in observed.answered:
         if not (evidence.answers and {Basis.PEOPLE, Basis.JUDGE} <= evidence.weights.keys()):
             continue
+        compared = evidence.rated[Basis.PEOPLE] & evidence.rated[Basis.JUDGE]
+        if (
+            evidence.checked is not None
+            and evidence.checked.any()
+            and not evidence.people_cover(evidence.rows({}))
+        ):
+            compared &= evidence.checked  # Labels outside the random sample may have been picked by hand.
         for group in cells(observed, evidence):
             rows = evidence.rows(group)
-            both = rows[evidence.rated[Basis.PEOPLE][rows] & evidence.rated[Basis.JUDGE][rows]]
+            both = rows[compared[rows]]
             if len(both) and len(group) < 2:
                 confusions.append(Confusion(evidence.question.name, group, _confusion(evidence, both)))
                 findings += [*_accuracy(observed, evidence, group, both), *_saved(observed, evidence, group)]
@@ -47,10 +54,8 @@ def _accuracy(observed: Observed, evidence: Evidence, group: Group, rows: Rows) 
     assert evidence.judged is not None
     weights = np.ones(len(rows))
     everything = evidence.rows(group)
-    if evidence.checked is not None and evidence.weighting.is_uneven(everything):
-        weights = (evidence.weighting.stands_for(everything) * evidence.checked[everything])[
-            np.isin(everything, rows)
-        ]
+    if evidence.weighting.is_uneven(everything) and not evidence.people_cover(everything):
+        weights = evidence.weighting.stands_for(everything)[np.isin(everything, rows)]
     people, judge = evidence.weights[Basis.PEOPLE][rows, :-1], evidence.judged[rows, :-1]
     agreed, compared = people * judge, people * judge.sum(axis=1, keepdims=True)
     columns: dict[str, Any] = {"": slice(None)} | {answer: [i] for i, answer in enumerate(evidence.answers)}

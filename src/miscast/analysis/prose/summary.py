@@ -102,7 +102,8 @@ def _headline_shares(observed: Observed, findings: Sequence[Finding]) -> Iterato
         chosen = shares[0] if len(shares) == 2 else max(shares, key=lambda f: f.estimate or 0, default=None)
         if chosen:
             counted = wording.count(chosen.n, evidence.noun)
-            yield f"Of the {counted} with a clear answer, {_share(observed, chosen)}."
+            the = "an estimated" if chosen.basis is Basis.CORRECTED else "the"
+            yield f"Of {the} {counted} with a clear answer, {_share(observed, chosen)}."
     if lost := [f for f in overall if f.question == OUTCOME and f.answer != Outcome.PRODUCED and f.estimate]:
         yield f"Of the {lost[0].n:,.0f} requests, {wording.listed([_share(observed, f) for f in lost])}."
 

@@ -4,11 +4,12 @@ import csv
 import io
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import scipy
 
 from miscast.analysis.evidence.observed import Observed
 from miscast.analysis.evidence.revised import in_sample
@@ -26,6 +27,7 @@ Merging = str | Mapping[str, Mapping[str, Names]]
 Corrections = str | Path | Mapping[str, Mapping[str, str]]
 
 _ITEM = "item"
+_BY_CHANCE = 0.01
 _SPECIAL = '=,"'
 _GROUPING = re.compile(r'([^:]+):\s*("(?:[^"]|"")*"|[^=]+)=(.+)', re.DOTALL)
 
@@ -56,7 +58,10 @@ def entries(
         found = _outside_samples(observed, found, say) if unblinded else found
         yield {"corrections": [correction.model_dump() for correction in found]} | picked
     for exclusion in exclude:
-        yield _exclusion(observed, items, exclusion) | picked
+        entry = _exclusion(observed, items, exclusion)
+        if unblinded and "exclude_items" in entry:
+            _refuse_censoring(observed, entry["exclude_items"])
+        yield entry | picked
 
 
 def list_text(words: Sequence[str]) -> str:
@@ -157,6 +162,21 @@ def _refuse_unrated(observed: Observed, corrections: Sequence[Correction]) -> No
             raise InputError(
                 f'Nobody has rated "{one.question}" for {one.name}, so there is no answer to correct. '
                 "Add new labels with `miscast import`."
+            )
+
+
+def _refuse_censoring(observed: Observed, picked: Collection[str]) -> None:
+    """Items that were picked by people's answers all lie in their sample, and would leave it no longer random."""
+    earlier = (item for one in observed.study.revisions if one.unblinded for item in one.exclude_items)
+    chosen = {*picked, *earlier}
+    for evidence in observed.original.answered:
+        sampled, gone = in_sample(observed, evidence.question.name, evidence.ids), evidence.ids.isin(chosen)
+        both = int((sampled & gone).sum())
+        if scipy.stats.hypergeom.sf(both - 1, len(gone), sampled.sum(), gone.sum()) < _BY_CHANCE:
+            raise InputError(
+                f"Nothing was recorded. Of the {gone.sum():,} {evidence.noun} picked so far, {both:,} are in people's "
+                "random sample, which is more than chance explains, and the rest of it would no longer be random. "
+                "Exclude by a rule that also reaches those outside the sample."
             )
 
 

@@ -100,7 +100,7 @@ def _question_rows(
             ]
             yield Row(cells.answer_label(evidence, answer) or "Mean", [*shown, *expected], heading=heading)
     if sizes := next((row for row in table.values() if any(row)), None):
-        counts = [count(finding.n) if finding else "" for finding in sizes]
+        counts = ["about " * (f.basis is Basis.CORRECTED) + count(f.n) if f else "" for f in sizes]
         yield Row(
             "Total" if name == OUTCOME else "Clear answers",
             [*counts, *[""] * len(references)],

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from miscast.stats.design import Observations, Predicted
 from miscast.stats.results import Codes, Floats
 
 
@@ -29,16 +28,6 @@ class PromptAnswers:
     unit: Codes | None = None
     judged: Codes | None = None
     stands_for: Floats | None = None
-
-    def observe(self, prompt: int, column: int) -> Observations:
-        """One prompt's items, for one answer. What the judge said stands as the prediction, with 0 for no answer."""
-        rows, predicted = self.prompt == prompt, None
-        if self.judged is not None:
-            said, alone = self.judged[rows], Predicted.nothing(int(rows.sum()))
-            weight = alone.weight if self.stands_for is None else self.stands_for[rows]
-            predicted = Predicted((said == column + 1) * 1.0, (said > 0) * 1.0, weight)
-        labels, unit = self.weights[rows], None if self.unit is None else self.unit[rows]
-        return Observations(labels[:, column], labels.sum(axis=1), unit, predicted=predicted)
 
 
 class Mean(NamedTuple):

@@ -281,19 +281,21 @@ class SkewMeasure:
             if fit.squares[place] <= 0:
                 return
             column = int(fit.gaps[place].argmax())
-            share = stats.estimate_share(answers.observe(int(fit.prompts[place]), column), level=self.level)
             mark = measured.benchmarks[place] if measured.benchmarks else None
             categories = mark.categories if mark else Categories.plain(self.evidence)
+            rows = items[prompts == fit.prompts[place]]
+            counted = [a for a, k in zip(categories.answers, categories.columns, strict=True) if k == column]
+            seen = self.prompts.observe(self.evidence, rows, counted, skew.basis)
             own = stats.prompt_shares(answers, fit.prompts[place : place + 1])[0, column]
             yield WorstPrompt(
                 group=skew.group,
                 name=self.prompts.name(measured.cells.example(int(fit.prompts[place])), skew.group),
                 answer=[*categories.members, ""][column],
-                share=share,
+                share=stats.estimate_share(seen, level=self.level),
                 expected=float(mark.shares[column] if mark else own - fit.gaps[place, column]),
                 square=float(fit.squares[place]),
                 basis=skew.basis,
-                rows=items[prompts == fit.prompts[place]],
+                rows=rows,
                 counted=[*categories.members.values(), ()][column],
             )
 
