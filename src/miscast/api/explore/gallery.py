@@ -133,7 +133,7 @@ class Gallery:
     def _forget(self) -> None:
         if self._snapshot:
             self._snapshot.close()
-        self._snapshot = None
+        self._snapshot = self._embeddings = None  # Held while a study is read, these would raise the peak.
         for cached in (self._places, self._scores, self._comparison):
             cached.cache_clear()
 

@@ -9,7 +9,7 @@ import { chips, pager, searchBox, searchNotes, tally, toolbar } from "./controls
 import { DetailDialog } from "./detail.js";
 import { filterList } from "./filters.js";
 import { grid } from "./grid.js";
-import { picture } from "./pictures.js";
+import { isLoading, picture } from "./pictures.js";
 import { Selection } from "./selection.js";
 
 await styles(import.meta.resolve("./explore.css"));
@@ -61,8 +61,7 @@ class ExploreScreen {
     fill(this.#results, el("ul.thumbs", {}, media.map((name) => el("li", {}, el(".views", {}, picture(name))))));
     fill(this.#tally, media.length > 0 && "Reading the study…");
     // Reading it keeps the server busy, so the pictures in view go first.
-    const inView = [...this.#results.querySelectorAll("img")].filter((image) => image.getBoundingClientRect().top < innerHeight);
-    await Promise.race([Promise.allSettled(inView.map((image) => image.decode())), pause(2000)]);
+    for (let waits = 0; media.length > 0 && waits < 20 && (waits < 2 || isLoading()); waits++) await pause(100);
   }
 
   async load({ fresh = false } = {}) {
