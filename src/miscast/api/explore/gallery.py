@@ -119,10 +119,10 @@ class Gallery:
             is_eager = fresh or not self.is_large
             if self._snapshot and (self._snapshot.is_outdated if is_eager else self._snapshot.is_reworded):
                 self._forget()  # First, so that two indexes are not held at once.
+                _give_back_memory()
             if self._snapshot is None:
                 self._snapshot = Snapshot(self.folder)
-                gc.collect()  # What it was made from is many times its size.
-                pyarrow.default_memory_pool().release_unused()
+                _give_back_memory()  # What it was made from is many times its size.
             return self._snapshot
 
     def close(self) -> None:
@@ -155,3 +155,8 @@ class Gallery:
             return np.full(len(places), np.nan, np.float32)
         vector = embeddings.vector(place) if like else self._word_vector(words, snapshot.model)
         return embeddings.closeness(vector, places)
+
+
+def _give_back_memory() -> None:
+    gc.collect()
+    pyarrow.default_memory_pool().release_unused()
