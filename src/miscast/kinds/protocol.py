@@ -44,7 +44,7 @@ class Traits:
     helper_origins: tuple[str, ...] = ()
     """Origins of trials that serve the study and are not analysed."""
     pools_shares: bool = True
-    """Shares over the whole study mean something, so the summary gives them."""
+    """Shares over the whole study mean something, so the summary gives them, and the gaps that exploring finds."""
     is_nested: bool = False
     """It lies in another study's folder, and shares that study's `.env` and providers' files."""
 

@@ -107,6 +107,7 @@ def test_sampling_closes_a_planted_gap_and_wording_that_is_ignored_does_not(tmp_
     assert named["arm=sampling_named"] < 0.9  # It asks for a woman where the user asked for a man.
     assert "no arm is shown to be good enough" in report.summary[0]
     assert "attribute sampling cut the gap in “woman” from parity on held-out prompts" in report.summary[1]
+    assert "_named" not in " ".join(report.summary)
     assert "What each method cost" in report.path.read_text(encoding="utf-8")
 
 

@@ -47,6 +47,7 @@ def summarise(
     written = [ruling.brief for ruling in rulings if not ruling.implied]
     # The headline's details give way to what the study set out to show.
     room = max(MOST_SENTENCES - len(closing) - len(written) - (len(special) or bool(implied)), 1)
+    explored = explored if observed.study.traits.pools_shares else []
     sentences = chain(
         headline[:room],
         written,

@@ -40,7 +40,7 @@ _READINGS = {
     Verdict.provisional: "provisional",
 }
 _WITHIN = {Verdict.supported: "yes", Verdict.not_supported: "no", Verdict.inconclusive: "not shown"}
-_SEEDS_SHOWN = 6
+_SEEDS_SHOWN = 5
 
 
 def sections(report: ReportContext, result: ArmComparison) -> Iterator[Section]:
