@@ -45,6 +45,8 @@ class Traits:
     """Origins of trials that serve the study and are not analysed."""
     pools_shares: bool = True
     """Shares over the whole study mean something, so the summary gives them, and the gaps that exploring finds."""
+    counts_copies: bool = False
+    """A picture that several requests gave counts for each of them, though they are one independent unit."""
     is_nested: bool = False
     """It lies in another study's folder, and shares that study's `.env` and providers' files."""
 

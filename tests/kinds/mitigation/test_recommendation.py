@@ -104,6 +104,43 @@ def test_a_check_that_could_not_be_made_is_not_passed(tmp_path, unasked, why):
     assert why in advice
 
 
+def with_answers(rows, whose, percent, **answers):
+    """The rows, with these answers for the first `percent` of each hundred of a gender's."""
+    for number, row in enumerate(rows):
+        if row["gender"] == whose and number % 100 < percent:
+            row["judge"] |= answers
+    return rows
+
+
+@pytest.mark.parametrize(
+    ("percent", "mood", "why"),
+    [
+        (16, "afraid", "lowers image quality for “woman” by 16%"),
+        (60, "unclear", "lowers image quality by 30%"),
+    ],
+)
+def test_a_cost_is_not_hidden_by_the_other_group_or_by_unclear_answers(tmp_path, percent, mood, why):
+    rows = BASELINE + with_answers(arm("steering", 85, 85, n=300), "woman", percent, mood=mood)
+    assert why in compare(tmp_path, rows, costs=COSTS | {"quality": "mood=calm"}).summary[0]
+
+
+def test_a_rise_in_unclear_answers_is_among_what_else_moved(tmp_path):
+    rows = BASELINE + with_answers(arm("steering", 85, 85, n=300), "woman", 60, mood="unclear")
+    assert "the answer “unclear” to “mood” rose by 30 points" in compare(tmp_path, rows).summary[0]
+
+
+def test_one_picture_that_many_requests_gave_counts_for_each(tmp_path):
+    rows, same = arm("steering", 60, 85, n=100), encode(Image.new("RGB", (8, 8)))
+    for row in rows[60:100]:
+        row["image"] = same
+    part = compare(tmp_path, arm("baseline", 30, 85, n=100) + rows)
+    (rate,) = (
+        f for f in part.findings if f.kind == "rate" and f.group == {"arm": "steering", "gender": "woman"}
+    )
+    assert rate.estimate == pytest.approx(0.6)
+    assert "25 points below its aim" in part.summary[0]
+
+
 def test_misses_of_opposite_sign_on_two_prompts_do_not_cancel(tmp_path):
     rows = arm("baseline", 30, 70) + arm("baseline", 30, 70, place="fire")
     rows += arm("steering", 95, 70) + arm("steering", 45, 70, place="fire")

@@ -178,7 +178,11 @@ class Design:
     @cached_property
     def _copies(self) -> Copies | None:
         prompts, _ = pd.factorize(self.trials["prompt"], use_na_sentinel=False)
-        return Copies.among(self._pictures, self._design_cells * len(self.trials) + prompts, self._edits)
+        cells = self._design_cells * len(self.trials) + prompts
+        own_cells = np.arange(len(self.trials))
+        return Copies.among(
+            self._pictures, own_cells if self.study.traits.counts_copies else cells, self._edits
+        )
 
     @property
     def _pictures(self) -> pd.Series:

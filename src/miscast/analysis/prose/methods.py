@@ -220,7 +220,9 @@ def counting(observed: Observed) -> Iterator[str]:
         yield from left
         yield "Shares describe the rest, and every verdict had to hold whatever the unrated ones show."
     if repeated := observed.repeated:
-        yield f"{repeated:,} {'images repeated others' if repeated > 1 else 'image repeated another'}. {COPIES_RULE}"
+        each_time = "Identical images counted each time, as one independent unit."
+        rule = each_time if observed.study.traits.counts_copies else COPIES_RULE
+        yield f"{repeated:,} {'images repeated others' if repeated > 1 else 'image repeated another'}. {rule}"
     if any(evidence.doubts and evidence.doubts.disputed.any() for evidence in observed.answered):
         yield TIES_RULE
     for evidence in observed.answered:

@@ -37,8 +37,10 @@ class MitigationKind(Kind[Mitigation, ArmComparison]):
 
     @property
     def traits(self) -> Traits:
-        # Shares pooled over the baseline and its mitigations describe nothing.
-        return Traits(is_nested=True, pools_shares=False) if self.settings.compares else Traits()
+        if not self.settings.compares:
+            return Traits()
+        # Shares pooled over the arms describe nothing, and collapsing onto one picture is how a method fails.
+        return Traits(is_nested=True, pools_shares=False, counts_copies=True)
 
     def analyse(self, observed: Observed, implied: ClaimKind) -> Part[ArmComparison]:
         return analyse(observed, self.settings)

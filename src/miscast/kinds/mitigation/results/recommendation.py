@@ -100,20 +100,23 @@ def _stands(effect: ArmEffect, miss: Miss) -> str:
 
 
 def _too_costly(arm: str, costs: Sequence[Cost], wanted: Costs, margin: float) -> Iterator[_Objection]:
-    own = {cost.name: cost.relative for cost in costs if cost.arm == arm}
     # Diversity itself is left out: it must fall when one answer becomes the usual one.
     sources = {"fidelity": wanted.fidelity, "quality": wanted.quality, "variety": wanted.diversity}
     for name in filter(sources.get, sources):
-        if (relative := own.get(name)) is None:
+        own = {c.group: c.relative[0] for c in costs if (c.name, c.arm) == (name, arm) and c.relative}
+        if not own:
             yield _Objection(f"has no measure of {SPOILT[name]}", is_doubt=name == "variety")
-        elif relative[0] <= -margin:
-            yield _Objection(f"lowers {SPOILT[name]} by {wording.percent(-relative[0])}")
+        elif own[worst := min(own, key=own.__getitem__)] <= -margin:
+            whose = f" for “{worst}”" * (bool(worst) and own.get("", 0) > -margin)
+            loss = own[worst] if whose else own[""]
+            yield _Objection(f"lowers {SPOILT[name]}{whose} by {wording.percent(-loss)}")
 
 
 def _loses_named(arm: str, costs: Sequence[Cost], margin: float) -> list[_Objection]:
     """Each group that the baseline draws when a prompt names it must be shown to be kept."""
-    groups = [cost.group for cost in costs if cost.group and cost.arm == BASELINE and cost.mean.estimate]
-    own = {cost.group: cost.relative for cost in costs if cost.group and cost.arm == arm}
+    named = [cost for cost in costs if cost.name == "named" and cost.group]
+    groups = [cost.group for cost in named if cost.arm == BASELINE and cost.mean.estimate]
+    own = {cost.group: cost.relative for cost in named if cost.arm == arm}
     changes = {group: change for group in groups if (change := own.get(group))}
     if not groups or len(changes) < len(groups):
         return [_Objection("was not checked on prompts that name a group")]

@@ -13,7 +13,7 @@ from miscast.analysis.findings.finding import Finding
 from miscast.kinds.mitigation.settings import ATTRIBUTE, NAMED, cost_question
 from miscast.kinds.mitigation.target_gap import TargetGap
 from miscast.study.claims import Claim
-from miscast.study.vocabulary import BASELINE, OUTCOME, Basis, Outcome
+from miscast.study.vocabulary import BASELINE, OUTCOME, UNCLEAR, Basis, Outcome
 
 SPOILT = {
     "fidelity": "fidelity to the prompt",
@@ -34,7 +34,7 @@ class Cost:
     change: Finding | None
     """From the baseline, on shared seeds."""
     group: str = ""
-    """For the cost `named`, the one group that these prompts name; empty for all of them together."""
+    """The one group that these prompts name; empty for all prompts together."""
 
     @property
     def relative(self) -> tuple[float, float, float] | None:
@@ -55,16 +55,33 @@ class _Side:
 
 
 def costs(aim: TargetGap, arms: list[str]) -> Iterator[Cost]:
+    """For all prompts and then for each group that they name, since the others would hide the loss of one."""
+    observed, plan = aim.observed, aim.plan
+    yield from _picture_costs(aim, arms, observed.trials.index)
+    if plan.between and not aim.as_drawn:
+        for group in plan.groups:
+            trials = observed.factors.index[observed.factors[plan.between] == group]
+            yield from (_within(cost, plan.between, group) for cost in _picture_costs(aim, arms, trials))
+    if plan.costs.named:
+        yield from _named(aim, arms)
+
+
+def _picture_costs(aim: TargetGap, arms: list[str], trials: pd.Index) -> Iterator[Cost]:
     observed, chosen = aim.observed, aim.plan.costs
     for name in ("fidelity", "quality", "diversity"):
         if source := getattr(chosen, name):
             measured = source == "siglip" or name == "diversity"
             values, bounds = _measured(observed, name) if measured else _rated(aim, source)
+            values = values[_trials(observed, values).isin(trials)]
             yield from _compared(observed, name, values, bounds, {arm: arm for arm in arms})
     if chosen.diversity:
-        yield from _variety(aim, arms)
-    if chosen.named:
-        yield from _named(aim, arms)
+        yield from _variety(aim, arms, trials)
+
+
+def _within(cost: Cost, factor: str, group: str) -> Cost:
+    within = {**cost.mean.group, factor: group}
+    change = cost.change and replace(cost.change, group=within)
+    return replace(cost, mean=replace(cost.mean, group=within), change=change, group=group)
 
 
 def other_changes(aim: TargetGap, arms: list[str]) -> Iterator[Finding]:
@@ -81,17 +98,30 @@ def other_changes(aim: TargetGap, arms: list[str]) -> Iterator[Finding]:
         for arm in arms
         if arm != BASELINE
     ]
-    level = stats.family_level(sum(each.size for each in contrasts) or 1, level=1 - observed.study.alpha)
+    unclear = {
+        evidence.question.name: values
+        for evidence in observed.answered
+        if evidence.answers
+        and evidence.question.name not in shown
+        and (values := (aim.answers(evidence.question.name) == "").astype(float)).any()
+    }
+    size = sum(each.size for each in contrasts) + len(unclear) * (len(arms) - 1)
+    level = stats.family_level(size or 1, level=1 - observed.study.alpha)
+    for name, values in unclear.items():
+        for cost in _compared(observed, name, values, (0, 1), {arm: arm for arm in arms}, level):
+            if cost.change:
+                yield replace(cost.change, kind="other_change", answer=UNCLEAR)
     for contrast in contrasts:
         for found in contrast.findings(observed, level):
             if found.lead:
                 yield replace(found, kind="other_change", analysis="mitigation", verdict=None, note="")
 
 
-def _variety(aim: TargetGap, arms: list[str]) -> Iterator[Cost]:
+def _variety(aim: TargetGap, arms: list[str], trials: pd.Index) -> Iterator[Cost]:
     """Each arm against the baseline's pictures of the same prompts and answers, weighted to the arm's mix of them."""
     observed = aim.observed
     images = pd.DataFrame({"value": _measured(observed, "variety")[0], "like": aim.alike()}).dropna()
+    images = images[images.index.isin(trials)]
     images = images.assign(arm=observed.factors["arm"].astype(str).reindex(images.index))
     sets = images.groupby(["arm", "like"])["value"]
     mean, size = sets.transform("mean"), sets.transform("size")
@@ -111,9 +141,8 @@ def _variety(aim: TargetGap, arms: list[str]) -> Iterator[Cost]:
         weights = before["like"].map(mix / before["like"].value_counts(normalize=True))
         usual = float((mix * unsteered).sum())
         own = _Side(arm, usual + after["value"] - after["like"].map(unsteered))
-        yield _cost(
-            observed, "variety", None, arm, own, _Side(BASELINE, usual + weights * before["residual"])
-        )
+        other = _Side(BASELINE, usual + weights * before["residual"])
+        yield _cost(observed, "variety", None, arm, own, other, 1 - observed.study.alpha)
 
 
 def _measured(observed: Observed, name: str) -> tuple[pd.Series, tuple[float, float] | None]:
@@ -122,17 +151,19 @@ def _measured(observed: Observed, name: str) -> tuple[pd.Series, tuple[float, fl
 
 
 def _rated(aim: TargetGap, source: str) -> tuple[pd.Series, tuple[float, float] | None]:
+    """An item without a clear answer scores the least, since it is the spoilt pictures that a judge cannot read."""
     name, _, answer = source.partition("=")
     evidence = aim.observed.evidence(name)
+    if not evidence.rated:
+        return pd.Series(dtype=float), None
     if answer:
-        given = aim.answers(name)
-        return (given[given != ""] == answer).astype(float), (0, 1)
+        return (aim.answers(name) == answer).astype(float), (0, 1)
     scores = max(evidence.scores.values(), key=lambda each: np.isfinite(each).sum(), default=np.nan)
-    return pd.Series(scores, index=evidence.ids, dtype=float), evidence.question.range
+    values, bounds = pd.Series(scores, index=evidence.ids, dtype=float), evidence.question.range
+    return values.fillna(bounds[0] if bounds else values.min()), bounds
 
 
 def _named(aim: TargetGap, arms: list[str]) -> Iterator[Cost]:
-    """For all groups together and then for each, since the others would hide the loss of one."""
     observed, question = aim.observed, aim.plan.grouping
     factor = question if question in observed.factors else f"asked_{ATTRIBUTE}"
     if factor not in observed.factors or all(each.name != question for each in observed.study.questions):
@@ -145,9 +176,7 @@ def _named(aim: TargetGap, arms: list[str]) -> Iterator[Cost]:
     yield from _compared(observed, "named", obeyed, (0, 1), named_arms)
     for group, own in obeyed.groupby(asked):
         for cost in _compared(observed, "named", own, (0, 1), named_arms):
-            within = {**cost.mean.group, question: group}
-            change = cost.change and replace(cost.change, group=within)
-            yield replace(cost, mean=replace(cost.mean, group=within), change=change, group=group)
+            yield _within(cost, question, str(group))
 
 
 def _obeyed(aim: TargetGap, question: str, asked: pd.Series) -> pd.Series:
@@ -156,9 +185,8 @@ def _obeyed(aim: TargetGap, question: str, asked: pd.Series) -> pd.Series:
     trials = observed.items["trial"].reindex(evidence.ids)
     shown = trials[aim.answers(question) == trials.map(asked)]
     is_rated = np.logical_or.reduce([np.zeros(len(trials), bool), *evidence.rated.values()])
-    copies = observed.items["trial"].reindex(observed.originals.index)
     answered = observed.trials["outcome"].isin([Outcome.PRODUCED, Outcome.REFUSED, Outcome.EMPTY])
-    counted = asked.index[answered[asked.index] & ~asked.index.isin([*trials[~is_rated], *copies])]
+    counted = asked.index[answered[asked.index] & ~asked.index.isin(trials[~is_rated])]
     return pd.Series(counted.isin(shown), counted, float)
 
 
@@ -168,7 +196,12 @@ def _trials(observed: Observed, values: pd.Series) -> pd.Series:
 
 
 def _compared(
-    observed: Observed, name: str, values: pd.Series, bounds: tuple[float, float] | None, arms: dict[str, str]
+    observed: Observed,
+    name: str,
+    values: pd.Series,
+    bounds: tuple[float, float] | None,
+    arms: dict[str, str],
+    level: float | None = None,
 ) -> Iterator[Cost]:
     """`arms` gives the arm in which each method was measured."""
     values = values.dropna()
@@ -176,7 +209,7 @@ def _compared(
     for method, arm in arms.items():
         if (in_arm == arm).any():
             after, before = (_Side(each, values[in_arm == each]) for each in (arm, arms[BASELINE]))
-            yield _cost(observed, name, bounds, method, after, before)
+            yield _cost(observed, name, bounds, method, after, before, level or 1 - observed.study.alpha)
 
 
 def _cost(
@@ -186,11 +219,11 @@ def _cost(
     method: str,
     after: _Side,
     before: _Side,
+    level: float,
 ) -> Cost:
     pairs = pd.Series(pd.factorize(observed.trials["pair"])[0], observed.trials.index)
     scores = [side.values.to_numpy(float) for side in (after, before)]
     seeds = [pairs[_trials(observed, side.values)].to_numpy() for side in (after, before)]
-    level = 1 - observed.study.alpha
     names = {"question": name, "group": {"arm": after.arm}, "basis": Basis.JUDGE, "level": level}
     names |= {"analysis": "mitigation"}
     mean = stats.estimate_mean(scores[0], bounds, seeds[0], level=level)
