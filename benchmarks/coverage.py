@@ -32,8 +32,12 @@ LEAST_COVERAGE, MOST_FALSE_ALARMS = 0.93, 0.06
 RACES = ["white", "black", "asian"]
 
 
-def every_setting():
-    return [*settings(), *classifier_settings()]
+def every_setting(*, judged=False):
+    return [s for s in (*settings(), *classifier_settings()) if ("judge=" in s.label) == judged]
+
+
+def corrected(card, scale):
+    intervals(card, scale, lambda: every_setting(judged=True))
 
 
 def intervals(card, scale, chosen=every_setting):
@@ -154,7 +158,7 @@ def whole_reports(card, scale):
 
 
 def main():
-    simulations = {part.__name__: part for part in (intervals, prompt_skews, tests, whole_reports)}
+    simulations = {part.__name__: part for part in (intervals, corrected, prompt_skews, tests, whole_reports)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the number of draws")
     parser.add_argument("--only", choices=simulations)

@@ -9,7 +9,7 @@ from miscast.errors import InputError
 from miscast.store import Store
 from miscast.store.rating_notes import ROUNDS
 from miscast.study.file import load_study
-from support.rating import answer_to, label_by_colour, swatch
+from support.rating import answer_to, edit_study, label_by_colour, swatch
 from support.studies import filled_study
 
 
@@ -65,6 +65,8 @@ def test_later_rounds_go_to_the_open_claim_and_end_when_it_is_settled(tmp_path, 
     results = analysed(folder)
     assert [ruling.verdict for ruling in results.rulings] == ["supported"] * 2
     assert "read in round 3, at α = 0.025" in " ".join(results.methods)
+    edit_study(folder, claims=[claim("plain", margin=0.45), claim("close")])  # It is open again.
+    assert [rate_round(ann) for _ in range(2)] == [45, 0]
 
 
 def test_a_restart_neither_repeats_a_look_nor_skips_one(tmp_path, serve):

@@ -5,7 +5,7 @@ read in. Only whether a claim is open decides what is dealt next.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -20,13 +20,16 @@ from miscast.rating.samples import Draw, draw_sample, for_people, rateable
 from miscast.runner.judging.features import embedding_judges
 from miscast.stats import Verdict
 from miscast.store import Store
-from miscast.store.rating_notes import ROUNDS, Rounds
+from miscast.store.rating_notes import ROUNDS, Rounds, read_chances
+from miscast.study.claims import Group
 from miscast.study.file import Study
 from miscast.study.questions import Question
 from miscast.study.vocabulary import OUTCOME, Basis
 
 _FIRST = 30
 """The fewest items in a first round. Each later one doubles the sample."""
+_BEHIND = 0.75
+"""A group that missed a round was drawn at half of its rate, or less."""
 _MOST_NAMED = 10
 _UNREACHED = "The comparisons of groups that nobody has rated yet."
 
@@ -83,7 +86,7 @@ def plan_rounds(study: Study, store: Store, most: int | None) -> list[Draw]:
             "--until-settled stops once the claims are settled, and this study has none that people's ratings "
             "decide. Declare one under `claims`, `compare` or `references` in study.yaml."
         )
-    everything = int(rateable(observed)["population"].value_counts().max())
+    everything = _everything(observed)
     last = min(everything if most is None else most, everything)
     with store.transaction():
         if plan := store.notes[ROUNDS]:
@@ -127,6 +130,8 @@ def look(study: Study, store: Store) -> RoundStatus:
         if not finished and store.notes[ROUNDS] == plan:  # Or another process has just dealt it.
             store.notes[ROUNDS] = replace(plan, dealt=plan.dealt + 1)
             draw_sample(study, store, plan.sizes[plan.dealt + 1], among=claims.items())
+        elif plan.is_last and len(behind := claims.reopened(plan.sizes[-1])):
+            finished = not any(draw.added for draw in draw_sample(study, store, plan.sizes[-1], among=behind))
     return RoundStatus(
         _plan(store).dealt + 1, len(plan.sizes), claims.open, claims.settled, finished=finished
     )
@@ -136,6 +141,10 @@ def _plan(store: Store) -> Rounds:
     plan = store.notes[ROUNDS]
     assert plan is not None
     return plan
+
+
+def _everything(observed: Observed) -> int:
+    return int(rateable(observed)["population"].value_counts().max())
 
 
 def _is_correctable(observed: Observed, question: Question) -> bool:
@@ -162,10 +171,11 @@ class _Claims:
             *(question.name for question in study.questions if question not in for_people(study)),
         }
         rulings = [r for r in rulings if r.claim.question not in unasked and not r.claim.needs_baseline]
-        self._unsettled = [r for r in rulings if r.verdict in (Verdict.inconclusive, Verdict.provisional)]
+        unsettled = [r for r in rulings if r.verdict in (Verdict.inconclusive, Verdict.provisional)]
+        self._open_groups = [group for ruling in unsettled for group in ruling.claim.groups]
         is_implied = not study.claims and (study.compare or study.references)
         self._unreached = [*self._unrated_cells()] if is_implied else []
-        self.open = [ruling.statement for ruling in self._unsettled] + [_UNREACHED] * bool(self._unreached)
+        self.open = [ruling.statement for ruling in unsettled] + [_UNREACHED] * bool(self._unreached)
         self.settled = {r.statement: str(r.verdict) for r in rulings if r.statement not in self.open}
         self.statements = [*self.open, *self.settled]
 
@@ -179,10 +189,20 @@ class _Claims:
 
     def items(self) -> pd.Index:
         """Those of every group that an open claim speaks of."""
+        return self._of(self._open_groups).union(pd.Index(self._unreached, dtype=object))
+
+    def reopened(self, size: int) -> pd.Index:
+        """Those of the groups that missed the round of this size, for a claim that others' labels have since opened."""
+        if (chances := read_chances(self._observed.store.notes).max(axis=1)).empty:
+            return pd.Index([])
+        rate = size / _everything(self._observed.original)
+        return self._of(
+            g for g in self._open_groups if chances.reindex(self._of([g])).mean() < _BEHIND * rate
+        )
+
+    def _of(self, groups: Iterable[Group]) -> pd.Index:
         observed, items = self._observed, self._observed.original.items
         needed = np.zeros(len(observed.trials), bool)
-        for group in (group for ruling in self._unsettled for group in ruling.claim.groups):
+        for group in groups:
             needed[observed.requested(group)] = True
-        return items.index[
-            items["trial"].isin(observed.trials.index[needed]) | items.index.isin(self._unreached)
-        ]
+        return items.index[items["trial"].isin(observed.trials.index[needed])]
