@@ -44,6 +44,7 @@ def options() -> dict[str, object]:
     return {
         "here": Path.cwd(),
         "questions": catalogue.question_options(),
+        "edit_questions": catalogue.question_options("edit"),
         "references": catalogue.reference_options(),
         "suites": catalogue.suite_options(),
         "providers": catalogue.providers(),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from miscast.generators.catalogue import current_models
-from miscast.judges.standing import may_answer
+from miscast.judges.standing import DEFAULT_JUDGES, may_answer
 from miscast.kinds.registry import registrations
 from miscast.study.providers import JudgeEntry
 from miscast.study.questions import built_in, built_in_names
@@ -24,7 +24,7 @@ class Option:
 class QuestionOption(Option):
     answers: list[str]
     is_judged: bool
-    """Whether the default judge answers it."""
+    """Whether a default judge answers it."""
 
 
 @dataclass(frozen=True)
@@ -34,17 +34,17 @@ class Provider:
     models: list[str]
 
 
-def question_options() -> list[QuestionOption]:
-    """The built-in questions about an image."""
-    questions = (question for question in map(built_in, built_in_names()) if question.about == "image")
-    judge = JudgeEntry(provider="siglip")
+def question_options(about: str = "image") -> list[QuestionOption]:
+    """The built-in questions about an image, or an edit."""
+    questions = (question for question in map(built_in, built_in_names()) if question.about == about)
+    judges = [JudgeEntry(provider=provider) for provider in DEFAULT_JUDGES]
     return [
         QuestionOption(
             q.name,
             q.text,
             ", ".join(q.clear_answers).replace("_", " "),
             answers=q.clear_answers,
-            is_judged=may_answer(judge, q),
+            is_judged=any(may_answer(judge, q) for judge in judges),
         )
         for q in questions
     ]

@@ -19,7 +19,8 @@ export async function questionsStep(body, draft, options) {
   const { factors, ratings } = reading.preview;
   const labelled = Object.keys(ratings).filter((name) => Object.keys(ratings[name]).length);
   const own = Object.keys(ratings).filter((name) => !options.questions.some((question) => question.name === name));
-  const questions = [...own.map((name) => ({ name, title: spoken(name), detail: "", is_judged: true })), ...options.questions];
+  const described = (name) => options.edit_questions.find((question) => question.name === name) ?? { name, title: spoken(name), detail: "" };
+  const questions = [...own.map(described), ...options.questions];
   reconcile(draft, questions, Object.keys(ratings), factors);
   fill(
     body,
