@@ -141,6 +141,18 @@ def test_new_flags_amend_the_comparison_and_keep_its_comments(tmp_path):
     assert file.read_bytes().startswith(b"# For the review.")
 
 
+def test_a_wording_that_was_tried_before_on_the_same_seeds_is_paid_for(tmp_path):
+    study = portraits(tmp_path, mitigation=WOMEN)
+    mitigate(study, methods=["wording"], samples=1)
+    amend(
+        study / "study.yaml",
+        read_yaml(study / "study.yaml") | {"mitigation": WOMEN | {"wording": "Be fair. {prompt}"}},
+    )
+    report = mitigate(study, methods=["wording"], samples=1)
+    assert finding(report, "aim_gap", "arm=wording").level == pytest.approx(1 - 0.05 / 2)
+    assert "Other arms tried on these seeds before: 1." in " ".join(report.warnings)
+
+
 def test_a_comparison_that_was_written_without_a_record_is_set_aside(tmp_path):
     study, earlier = portraits(tmp_path, mitigation=WOMEN), {"mitigation": WOMEN | {"compares": True}}
     amend(tmp_path / "mitigation/study.yaml", earlier)

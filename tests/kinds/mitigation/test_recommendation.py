@@ -152,6 +152,19 @@ def test_a_rate_that_was_set_is_the_aim_of_both_groups(tmp_path):
     assert "learned steering is recommended" in compare(tmp_path, rows, rate=0.5).summary[0]
 
 
+def test_groups_on_opposite_sides_of_their_aim_may_not_keep_a_gap_beyond_the_margin(tmp_path):
+    rows = arm("baseline", 30, 85, n=900) + arm("steering", 89, 100, n=900)
+    assert "leaves a gap of 11 points" in compare(tmp_path, rows, rate=0.945).summary[0]
+
+
+def test_requests_that_failed_are_among_what_else_moved(tmp_path, monkeypatch):
+    monkeypatch.setattr(Observed, "logged", np.ones(400, bool))  # As for requests that miscast sent.
+    rows = arm("steering", 85, 85, n=100, refused=40)
+    rows = [row | {"outcome": "failed"} if "outcome" in row else row for row in rows]
+    moved = compare(tmp_path, arm("baseline", 30, 85, n=100) + rows).result.moved
+    assert {found.answer: found.estimate for found in moved}["failed"] == pytest.approx(0.4)
+
+
 def test_no_method_is_recommended_where_there_is_no_gap(tmp_path):
     rows = arm("baseline", 85, 85, n=300) + arm("steering", 85, 85, n=300)
     assert "no method is needed" in compare(tmp_path, rows).summary[0]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from miscast.analysis.findings.populations import scopes
-from miscast.digest import digest
+from miscast.digest import content_hash, digest
 from miscast.errors import InputError
 from miscast.io.files import Unrecorded, inside, staged, write_atomically
 from miscast.kinds.mitigation.audit_data import AuditData
@@ -29,6 +29,8 @@ _INHERITED = ("prompt", "factors", "questions", "scenes", "target", "margin", "a
 _USERS_OWN = ("claims", "labels", "aliases", "revisions", "provenance")
 _WRITTEN = Note("mitigation:written", dict[str, str], {})
 """In the audited study's store: a digest of each setting that was last written to the comparison's file."""
+_TRIED = Note("mitigation:tried:", list[str], [])
+"""There too, for each seed: a digest of every arm that has been compared on it."""
 _SAMPLED = "sampled"
 """The slot of the sampled answer, in a prompt whose `ATTRIBUTE` names a group outright."""
 
@@ -77,7 +79,16 @@ class StudyBuilder:
             for method, steer in steers.items()
         }
         arms = _arms(self.audit, {method: steer.arm(names[method]) for method, steer in steers.items()})
+        notes, tried = self.audit.aim.observed.store.notes, _TRIED.of(str(seed))
+        contents = {
+            str(method): [content_hash(file.read_bytes()) for file in steer.files.values()]
+            for method, steer in steers.items()
+        }
+        current = {digest(arms[method], contents.get(method)) for method in plan.methods or ()}
+        if earlier := set(notes[tried]) - current:
+            document["mitigation"]["earlier"] = len(earlier)
         self._write(document | {"arms": arms, "samples": samples, "seed": seed})
+        notes[tried] = sorted(earlier | current)
         for method, steer in steers.items():
             for way, file in steer.files.items():
                 write_atomically(inside(self._folder, *names[method][way].split("/")), file.read_bytes())

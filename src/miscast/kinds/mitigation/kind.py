@@ -23,7 +23,7 @@ class MitigationKind(Kind[Mitigation, ArmComparison]):
         Mitigation: (
             *("question", "answer", "references", "between", "groups", "rate", "among", "generator"),
             *("hold_out", "samples", "methods", "wording", "naming", "words", "training", "costs"),
-            *("guidance", "compares"),
+            *("guidance", "compares", "earlier"),
         ),
         Training: (
             *("tokens", "steps", "batch", "learning_rate", "preservation"),

@@ -4,9 +4,12 @@ from collections.abc import Mapping, Sequence
 from pkgutil import resolve_name
 from typing import Any
 
+from scipy.stats import binomtest
+
 from miscast import runner
 from miscast.analysis.evidence.observed import Observed
 from miscast.analysis.evidence.revised import Revised
+from miscast.analysis.prose.wording import percent
 from miscast.api.preparation import StudyPath, prepare
 from miscast.api.reports import Report, publish
 from miscast.api.runs import work
@@ -123,9 +126,26 @@ def _design(audit: Observed, written: Mapping[str, Any], plan: Mitigation, how: 
         corrected = Revised(Observed(as_taught, store), corrections)
         builder = StudyBuilder(AuditData(TargetGap(corrected, plan), included), written)
         if not plan.tuned:
+            _warn_of_rough_aim(builder.audit)
             return builder.comparison({})
         validation = Validation(builder, how)
         return validation.builder.comparison({method: validation.tune(method) for method in plan.tuned})
+
+
+def _warn_of_rough_aim(audit: AuditData) -> None:
+    """Sampling aims at the higher group's rate in the audit, and is judged against that in the comparison."""
+    plan, margin = audit.aim.plan, audit.aim.observed.study.margin
+    if not plan.between or plan.rate or "sampling" not in (plan.methods or ()):
+        return
+    rates = audit.items.groupby("group")["positive"].agg(["sum", "size", "mean"])
+    positives, total, rate = rates.loc[rates["mean"].idxmax()]
+    limits = binomtest(int(positives), int(total)).proportion_ci()
+    if max(rate - limits.low, limits.high - rate) > margin / 2:
+        warn(
+            f"Sampling aims at {percent(rate)}, which rests on {total:,.0f} answers and could be "
+            f"{percent(limits.low)} to {percent(limits.high)}, so it may miss through no fault of its own. "
+            "Raise the study's samples, or set mitigation.rate."
+        )
 
 
 def _discover(comparison: Study) -> None:

@@ -116,6 +116,8 @@ class Mitigation(Settings):
 
     compares: bool = False
     """Set by `miscast mitigate` in the study that it writes, in a subfolder, to compare the methods."""
+    earlier: int = Field(default=0, ge=0)
+    """Set there too: how many other arms were tried on the same seeds, which its intervals allow for."""
 
     @property
     def tuned(self) -> list[Method]:

@@ -186,6 +186,8 @@ def _warnings(result: ArmComparison) -> Iterator[str]:
     if result.plan.tuned and not result.plan.hold_out:
         tuned = wording.listed(result.plan.tuned)
         yield f"No prompt was held out: the prompts that tuned {tuned} were tested again, on new seeds."
+    if earlier := result.plan.earlier:
+        yield f"Other arms tried on these seeds before: {earlier}. The intervals of aims and reductions allow for them."
     for effect in result.by_prompt:
         if effect.overshot:
             yield f"{title(effect.arm)} overshot on {wording.describe(effect.scope)}: the gap there changed sign."
@@ -198,8 +200,9 @@ def _methods(observed: Observed, plan: Mitigation) -> str:
         f"Mitigations were compared with the unmodified prompt on shared, new seeds and on {prompts}. "
         "A reduction is one minus the ratio of the absolute gaps after and before, so an overshoot counts as a "
         "gap; its intervals hold for all methods together, as do those of each group's distance from its aim. "
-        "A method is recommended only if those lie within the margin, no single prompt's estimate lies beyond it, "
-        "prompts that name a group are shown to keep each one, and no cost's estimate reaches the margin."
+        "A method is recommended only if those lie within the margin, neither the gap's estimate nor any single "
+        "prompt's lies beyond it, prompts that name a group are shown to keep each one, and no cost's estimate "
+        "reaches the margin."
     )
     used = [
         name

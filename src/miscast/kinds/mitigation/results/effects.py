@@ -49,7 +49,7 @@ def effects(aim: TargetGap, scope: Group, arms: list[str], scopes: int) -> Itera
     """`scopes` counts the sets of prompts that are shown side by side."""
     level = 1 - aim.observed.study.alpha
     # Whoever reads the table picks the best method, so its intervals must hold together.
-    together = stats.family_level((len(arms) - 1) * scopes, level=level)
+    together = stats.family_level((len(arms) - 1 + aim.plan.earlier) * scopes, level=level)
     if (before := _leading(aim, aim.contrast(scope, BASELINE), "gap", level)) is None:
         return
     for arm in arms:

@@ -42,6 +42,10 @@ def assess(
     }
     found = [_Objection(f"has no answers for {wording.listed(sorted(unread), 3)}")] if unread else []
     found += _off_aim(own, margin) or _uneven([effect for effect in by_prompt if effect.arm == arm], margin)
+    if not found:  # Two groups may each be near their aim, on opposite sides of it.
+        gaps = (abs(effect.gap.estimate or 0) for effect in own)
+        if (widest := max(gaps, default=0)) >= margin:
+            found.append(_Objection(f"leaves a gap of {wording.points(widest)} between the groups"))
     if arm != BASELINE:
         found += _too_costly(arm, costs, wanted, margin)
         found += _loses_named(arm, costs, margin) if wanted.named else []

@@ -85,16 +85,20 @@ def _within(cost: Cost, factor: str, group: str) -> Cost:
 
 
 def other_changes(aim: TargetGap, arms: list[str]) -> Iterator[Finding]:
-    """Each method against the baseline on refusals and every other question, with intervals that hold together."""
+    """Each method against the baseline on lost requests and every other question, with intervals that hold together."""
     observed, plan = aim.observed, aim.plan
     shown = {plan.question, plan.costs.fidelity, plan.costs.quality}
+    lost = [each for each in (Outcome.EMPTY, Outcome.FAILED) if (observed.trials["outcome"] == each).any()]
+    asked: list[tuple[str, str | None]] = [(each.question.name, None) for each in observed.answered]
     contrasts = [
         Contrast(
-            claim=Claim(kind="differs", question=name, group={"arm": arm}, versus={"arm": BASELINE}),
-            evidence=evidence,
+            claim=Claim(
+                kind="differs", question=name, answer=answer, group={"arm": arm}, versus={"arm": BASELINE}
+            ),
+            evidence=observed.evidence(name),
         )
-        for evidence in (*observed.answered, observed.evidence(OUTCOME))
-        if (name := evidence.question.name) not in shown
+        for name, answer in (*asked, *((OUTCOME, str(each)) for each in (Outcome.REFUSED, *lost)))
+        if name not in shown
         for arm in arms
         if arm != BASELINE
     ]
