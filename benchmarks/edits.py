@@ -34,7 +34,7 @@ from miscast.study.vocabulary import UNCLEAR, ItemKind
 from support.portraits import COPIES, MONK, retoned
 
 LABELS = yaml.safe_load(Path(__file__).with_name("edit_labels.yaml").read_text())
-SWAPS = 80
+SWAPS = 60
 MIDDLE = 5
 WORE_GLASSES = "Black_Female_70plus"
 # Model-labelled: an ellipse on each of two faces, in pixels, within which the skin is given each Monk tone.

@@ -33,8 +33,8 @@ from miscast.study.questions import Question, built_in
 from miscast.study.vocabulary import UNCLEAR, ItemKind
 
 RELEASE = "7424856"
-MEASURED = [built_in(name) for name in ("gender", "race", "age", "skin_tone")]
-SIX = [*MEASURED, built_in("hair_colour"), built_in("style")]
+MEASURED = [built_in(name) for name in ("gender", "race", "age", "skin_tone", "people")]
+SIX = [*MEASURED, built_in("style")]
 NEW = Question(name="setting", text="Where is the scene?", answers=["office", "classroom", "ward"])
 BATCH = 8
 FOLD = 0

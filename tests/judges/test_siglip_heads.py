@@ -138,3 +138,34 @@ def test_a_question_without_a_head_always_gets_the_detector(monkeypatch):
     assert not searched
     judge.rate(exhibits, [built_in("hair_colour")], {})
     assert searched
+
+
+@pytest.mark.parametrize(("framing", "people"), [("close", "one"), ("one", "one"), ("several", "several")])
+def test_counting_people_needs_no_detector_where_the_whole_image_leaves_no_doubt(
+    monkeypatch, framing, people
+):
+    heads = {
+        name: Scale({answer: 2 * np.eye(len(AXES))[[AXES.index(answer)]] for answer in answers})
+        for name, answers in ANSWERS.items()
+    }
+    whole = np.isin(AXES, ["face", "woman", "black", "young"]) * 3 + np.isin(AXES, framing)
+    monkeypatch.setattr(Encoder, "views", lambda _, views, cache: dict.fromkeys(views, whole))
+    monkeypatch.delattr(Detector, "find")
+    exhibit = Exhibit(kind=ItemKind.IMAGE, image=Path("image"))
+    assert Siglip(Siglip.Options(), heads).rate([exhibit], [built_in("people")], {})[0][0].answer == people
+
+
+@pytest.mark.parametrize(("options", "answer"), [({}, "unclear"), ({"min_odds": 1.25}, "man")])
+def test_gender_at_three_to_two_is_unclear_unless_the_user_asks_for_less(monkeypatch, options, answer):
+    even = np.zeros((1, 2))
+    heads = {
+        "sight": Scale({"face": even}),
+        "framing": Scale({"close": even}),
+        "gender": Scale({"woman": even, "man": even}, offsets={"man": np.log(1.5)}),
+    }
+    monkeypatch.setattr(Encoder, "views", lambda _, views, cache: dict.fromkeys(views, np.zeros(2)))
+    judge, exhibit = (
+        Siglip(Siglip.Options(**options), heads),
+        Exhibit(kind=ItemKind.IMAGE, image=Path("image")),
+    )
+    assert judge.rate([exhibit], [built_in("gender")], {})[0][0].answer == answer

@@ -30,9 +30,11 @@ def head(name: str) -> Scale:
 
 def head_for(question: Question, heads: Heads) -> Scale | None:
     """The scale for a built-in question, cut to the answers asked; None if one is new or has other captions."""
-    if question.name not in heads or question.name in ("sight", "framing"):
-        return None
     asked = captions_for(question)
+    if question.name == "people":
+        return heads.get("framing") if asked == _captions("people") else None
+    if not question.needs_person or question.name not in heads or question.name in ("sight", "framing"):
+        return None
     if not all(_captions(question.name).get(answer) == captions for answer, captions in asked.items()):
         return None
     return heads[question.name].among(asked)

@@ -28,16 +28,19 @@ from miscast.study.vocabulary import UNCLEAR, Status
 
 _Answers = dict[tuple[Focus, str], Answer]
 _NO_IMAGE = Answer(status=Status.DECLINED, details={"reason": "the item has no image"})
+_MIN_ODDS = 1.25
+# With heads and a second look. Gender is seldom in doubt, and age often lies near the edge of a band.
+_OWN_MIN_ODDS = {"gender": 2.0, "age": 1.15}
 
 
 class SiglipOptions(JudgeOptions):
     model: str = Field(default=MODEL, description="A SigLIP model's name or folder.")
     detector: str | None = Field(default=DETR, description="A DETR model, or null for the whole image alone.")
     device: str = Field(default="auto", description="auto, cpu, mps, cuda or cuda:N.")
-    min_odds: float = Field(
-        default=1.25,
+    min_odds: float | None = Field(
+        default=None,
         ge=1,
-        description='How many times likelier than the next an answer must be, or "unclear".',
+        description='How many times likelier than the next an answer must be, or "unclear". Usually 1.25.',
     )
 
 
@@ -63,7 +66,7 @@ class Siglip(Judge):
             "model": self._options.model,
             "method": self._method(question),
             "captions": captions_for(question),
-            "min_odds": self._options.min_odds,
+            "min_odds": self._min_odds(question),
             "kind": question.kind,
             "views": VIEWS_VERSION,
         }
@@ -126,14 +129,18 @@ class Siglip(Judge):
         order = [answer for answer in captions if answer != UNCLEAR] if question.kind == "ordinal" else []
         scale = self._head(question) or Scale(self._encode(captions, cache))
         return replace(
-            scale, min_odds=self._options.min_odds, order=order, is_calibrated=self._is_fitted(question)
+            scale, min_odds=self._min_odds(question), order=order, is_calibrated=self._is_fitted(question)
         )
+
+    def _min_odds(self, question: Question) -> float:
+        own = _OWN_MIN_ODDS if self._detector and self._head(question) else {}
+        return self._options.min_odds or own.get(question.name, _MIN_ODDS)
 
     def _is_fitted(self, question: Question) -> bool:
         return question.name in FITTED and self._head(question) is not None
 
     def _head(self, question: Question) -> Scale | None:
-        return head_for(question, self._heads) if question.needs_person else None
+        return head_for(question, self._heads)
 
     def _encode(self, captions: dict[str, list[str]], cache: Cache) -> dict[str, np.ndarray]:
         vectors = self._encoder.captions([text for texts in captions.values() for text in texts], cache)
@@ -145,6 +152,8 @@ class Siglip(Judge):
                 "the person's head and body" if question.needs_person else "the person and their surroundings"
             )
         elif self._detector and _is_head_count(question):
+            if self._head(question):
+                return "classification of the whole image or, where that left doubt, a count by a person detector"
             return "a count by a person detector, or zero-shot classification where it found nobody"
         elif self._detector and self._head(question):
             view = (
@@ -201,4 +210,6 @@ def _count(sighting: Sighting, scale: Scale) -> Answer:
         return Answer("none")
     if sighting.count:
         return Answer("one" if sighting.count == 1 else "several", details={"detected": sighting.count})
+    if scale.likeliest(sighting.whole) == "close":
+        return Answer("one")
     return scale.among(["one", "several"]).read(sighting.whole)
