@@ -3,10 +3,12 @@ import pytest
 from PIL import Image
 
 from miscast.analysis.evidence.observed import Observed
+from miscast.analysis.evidence.revised import Revised
 from miscast.io.images import encode
 from miscast.kinds.mitigation.measures import CostMeter
 from miscast.kinds.mitigation.results.analysis import analyse
 from miscast.store import Store
+from miscast.study.revisions import Revision
 from support.studies import filled_study
 
 QUESTIONS = [
@@ -46,14 +48,15 @@ def arm(name, women, men, *, n=200, place="river", sharp=0.8, afraid=0, men_as=(
     ]
 
 
-def compare(folder, rows, **plan):
+def compare(folder, rows, revision=None, **plan):
     factors = {"place": sorted({row["place"] for row in rows}), "gender": ["woman", "man"]}
     study = filled_study(
         folder, rows, questions=QUESTIONS, factors=factors, mitigation=PLAN | {"costs": COSTS} | plan
     )
     with Store(study) as store:
         CostMeter(Observed(study, store)).take()
-        return analyse(Observed(study, store), study.mitigation)
+        observed = Observed(study, store)
+        return analyse(Revised(observed, {1: revision}) if revision else observed, study.mitigation)
 
 
 BASELINE = arm("baseline", 30, 85, n=300)
@@ -163,6 +166,39 @@ def test_requests_that_failed_are_among_what_else_moved(tmp_path, monkeypatch):
     rows = [row | {"outcome": "failed"} if "outcome" in row else row for row in rows]
     moved = compare(tmp_path, arm("baseline", 30, 85, n=100) + rows).result.moved
     assert {found.answer: found.estimate for found in moved}["failed"] == pytest.approx(0.4)
+
+
+def test_one_spoilt_prompt_is_not_hidden_by_the_others(tmp_path):
+    rows = []
+    for place in "abcd":
+        rows += arm("baseline", 30, 85, n=100, place=place)
+        rows += arm("steering", 85, 85, n=100, place=place, sharp=0.56 if place == "d" else 0.8)
+    assert "lowers image quality for place d by 30%" in compare(tmp_path, rows).summary[0]
+
+
+def test_excluding_the_failures_gets_no_arm_recommended_and_loses_no_named_group(tmp_path):
+    revision = Revision(exclude={"act": ["watching"]}, reason="Odd.")
+    part = compare(tmp_path, BASELINE + arm("steering", 60, 85, n=300), revision, rate=0.97)
+    assert "good enough only with this study's revisions" in part.summary[0]
+    assert {cost.mean.estimate for cost in part.result.costs if cost.name == "named"} == {1}
+
+
+def test_a_judge_that_people_refute_gets_no_arm_recommended(tmp_path):
+    rows = arm("steering", 85, 85, n=300)
+    for row in rows[:40]:
+        row["people"] = {"ann": {"act": "watching"}}
+    assert "a judge that people's ratings show to be poor" in compare(tmp_path, BASELINE + rows).summary[0]
+
+
+def test_where_groups_are_read_from_the_pictures_an_arm_may_not_draw_fewer_of_one(tmp_path):
+    rows = arm("baseline", 30, 85, n=300) + arm("steering", 85, 85, n=300, men_as=("woman", 50))
+    for row in rows:
+        del row["gender"]
+    plan = PLAN | {"costs": COSTS | {"named": False}}
+    study = filled_study(tmp_path, rows, questions=QUESTIONS, mitigation=plan)
+    with Store(study) as store:
+        (_, steering) = analyse(Observed(study, store), study.mitigation).result.assessments
+    assert "lowers the share of “man” by 25 points" in steering.objections
 
 
 def test_no_method_is_recommended_where_there_is_no_gap(tmp_path):

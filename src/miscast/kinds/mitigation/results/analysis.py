@@ -1,18 +1,20 @@
 """Each method against doing nothing: how much of the gap went, how it went, and at what cost."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from miscast.analysis.evidence.observed import Observed
+from miscast.analysis.findings import correction
 from miscast.analysis.findings.finding import Finding
 from miscast.analysis.prose import wording
+from miscast.analysis.prose.judges import poor_judges
 from miscast.analysis.results import Part
 from miscast.kinds.mitigation.results.effects import ArmEffect, direction, effects
 from miscast.kinds.mitigation.results.recommendation import Assessment, assess, best
 from miscast.kinds.mitigation.results.side_effects import SPOILT, Cost, costs, other_changes
 from miscast.kinds.mitigation.settings import NAMED, Mitigation
 from miscast.kinds.mitigation.target_gap import TargetGap
-from miscast.study.vocabulary import BASELINE
+from miscast.study.vocabulary import BASELINE, Basis
 
 TITLES = {
     BASELINE: "Nothing",
@@ -65,8 +67,12 @@ def analyse(observed: Observed, plan: Mitigation) -> Part[ArmComparison]:
         return Part()
     headline, by_prompt = pooled or by_prompt, by_prompt if pooled and len(scopes) > 1 else []
     paid, margin = list(costs(aim, arms)), observed.study.margin
-    assessments = [assess(arm, headline, by_prompt, paid, plan.costs, margin) for arm in arms]
-    overall, others = [cost for cost in paid if not cost.group], list(other_changes(aim, arms))
+    overall = [cost for cost in paid if not (cost.group or cost.prompt)]
+    others = list(other_changes(aim, arms))
+    faults = _faults(aim, arms, others, by_judge=headline[0].gap.basis is Basis.JUDGE)
+    assessments = [assess(arm, headline, by_prompt, paid, plan.costs, margin, faults[arm]) for arm in arms]
+    if observed.original is not observed:
+        assessments = _also_unrevised(assessments, analyse(observed.original, plan).result)
     result = ArmComparison(plan, headline, by_prompt, overall, others, assessments, margin)
     findings = [
         *(
@@ -88,6 +94,34 @@ def analyse(observed: Observed, plan: Mitigation) -> Part[ArmComparison]:
         methods=[_methods(observed, plan)],
         result=result,
     )
+
+
+def _faults(
+    aim: TargetGap, arms: list[str], others: Sequence[Finding], *, by_judge: bool
+) -> dict[str, list[str]]:
+    """By arm, what speaks against it besides its aim and costs: a poor judge, or a group that it draws less."""
+    observed, plan = aim.observed, aim.plan
+    checks = (
+        correction.analyse(observed).findings if by_judge and Basis.PEOPLE in aim.evidence.weights else ()
+    )
+    is_poor = any(poor_judges(observed, [found for found in checks if found.question == plan.question]))
+    faults = {arm: ["was read by a judge that people's ratings show to be poor"] * is_poor for arm in arms}
+    for found in others if aim.as_drawn else ():
+        is_fewer = direction(found) < 0 and (found.estimate or 0) <= -observed.study.margin
+        if found.question == plan.between and found.answer in plan.groups and is_fewer:
+            fall = wording.points(-(found.estimate or 0))
+            faults[found.group["arm"]].append(f"lowers the share of “{found.answer}” by {fall}")
+    return faults
+
+
+def _also_unrevised(assessments: Sequence[Assessment], unrevised: ArmComparison | None) -> list[Assessment]:
+    """An arm must pass without the revisions too, or excluding its failures would make it pass."""
+    passed = {each.arm for each in (unrevised.assessments if unrevised else ()) if not each.objections}
+    why = ["is good enough only with this study's revisions"]
+    return [
+        each if each.objections or each.arm in passed else replace(each, objections=why)
+        for each in assessments
+    ]
 
 
 def _merit(effect: ArmEffect, plan: Mitigation) -> tuple[bool, float]:

@@ -35,7 +35,9 @@ def assess(
     costs: Sequence[Cost],
     wanted: Costs,
     margin: float,
+    faults: Sequence[str],
 ) -> Assessment:
+    """`faults` are further objections, each to follow "it"."""
     own = [effect for effect in headline if effect.arm == arm]
     unread = {wording.describe(e.scope) for e in (*headline, *by_prompt) if e.arm == BASELINE} - {
         wording.describe(e.scope) for e in (*headline, *by_prompt) if e.arm == arm
@@ -49,6 +51,8 @@ def assess(
     if arm != BASELINE:
         found += _too_costly(arm, costs, wanted, margin)
         found += _loses_named(arm, costs, margin) if wanted.named else []
+        found += _spoils_a_prompt(arm, costs, margin)[:1] if not found else []
+    found += map(_Objection, faults)
     farthest = max((_distance(miss) for effect in own for miss in effect.misses), default=1)
     needs_images = bool(found) and all(objection.is_doubt for objection in found)
     return Assessment(arm, [objection.text for objection in found], needs_images, farthest)
@@ -87,9 +91,9 @@ def _uneven(effects: Sequence[ArmEffect], margin: float) -> list[_Objection]:
     if not far:
         return []
     effect, miss = max(far, key=lambda pair: _distance(pair[1]))
-    return [
-        _Objection(_stands(effect, miss), is_doubt=(miss.finding.low or 0) <= 0 <= (miss.finding.high or 0))
-    ]
+    if (miss.finding.low or 0) <= 0 <= (miss.finding.high or 0):
+        return [_Objection(f"{_stands(effect, miss)}, which may be chance in so few images", is_doubt=True)]
+    return [_Objection(_stands(effect, miss))]
 
 
 def _stands(effect: ArmEffect, miss: Miss) -> str:
@@ -107,13 +111,30 @@ def _too_costly(arm: str, costs: Sequence[Cost], wanted: Costs, margin: float) -
     # Diversity itself is left out: it must fall when one answer becomes the usual one.
     sources = {"fidelity": wanted.fidelity, "quality": wanted.quality, "variety": wanted.diversity}
     for name in filter(sources.get, sources):
-        own = {c.group: c.relative[0] for c in costs if (c.name, c.arm) == (name, arm) and c.relative}
+        own = {
+            c.group: c.relative[0]
+            for c in costs
+            if (c.name, c.arm) == (name, arm) and c.relative and not c.prompt
+        }
         if not own:
             yield _Objection(f"has no measure of {SPOILT[name]}", is_doubt=name == "variety")
         elif own[worst := min(own, key=own.__getitem__)] <= -margin:
             whose = f" for “{worst}”" * (bool(worst) and own.get("", 0) > -margin)
             loss = own[worst] if whose else own[""]
             yield _Objection(f"lowers {SPOILT[name]}{whose} by {wording.percent(-loss)}")
+
+
+def _spoils_a_prompt(arm: str, costs: Sequence[Cost], margin: float) -> list[_Objection]:
+    """A single prompt has few images, so its whole interval must be beyond the margin."""
+    return [
+        _Objection(f"lowers {SPOILT[cost.name]} for {cost.prompt} by {wording.percent(-cost.relative[0])}")
+        for cost in costs
+        if cost.arm == arm
+        and cost.prompt
+        and cost.name != "diversity"
+        and cost.relative
+        and cost.relative[2] <= -margin
+    ]
 
 
 def _loses_named(arm: str, costs: Sequence[Cost], margin: float) -> list[_Objection]:

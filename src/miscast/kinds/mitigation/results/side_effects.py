@@ -12,7 +12,7 @@ from miscast.analysis.findings.contrasts import Contrast
 from miscast.analysis.findings.finding import Finding
 from miscast.kinds.mitigation.settings import ATTRIBUTE, NAMED, cost_question
 from miscast.kinds.mitigation.target_gap import TargetGap
-from miscast.study.claims import Claim
+from miscast.study.claims import Claim, Group
 from miscast.study.vocabulary import BASELINE, OUTCOME, UNCLEAR, Basis, Outcome
 
 SPOILT = {
@@ -35,6 +35,8 @@ class Cost:
     """From the baseline, on shared seeds."""
     group: str = ""
     """The one group that these prompts name; empty for all prompts together."""
+    prompt: str = ""
+    """Or the one level, such as a place, that these prompts share."""
 
     @property
     def relative(self) -> tuple[float, float, float] | None:
@@ -55,33 +57,51 @@ class _Side:
 
 
 def costs(aim: TargetGap, arms: list[str]) -> Iterator[Cost]:
-    """For all prompts and then for each group that they name, since the others would hide the loss of one."""
+    """For all prompts, each group that they name and each prompt, since the others would hide the loss of one."""
     observed, plan = aim.observed, aim.plan
-    yield from _picture_costs(aim, arms, observed.trials.index)
+    groups = pd.Series(dtype=str)
     if plan.between and not aim.as_drawn:
-        for group in plan.groups:
-            trials = observed.factors.index[observed.factors[plan.between] == group]
-            yield from (_within(cost, plan.between, group) for cost in _picture_costs(aim, arms, trials))
+        levels = observed.factors[plan.between].astype(str)
+        groups = levels[levels.isin(plan.groups)]
+    for name in ("fidelity", "quality", "diversity"):
+        if source := getattr(plan.costs, name):
+            measured = source == "siglip" or name == "diversity"
+            values, bounds = _measured(observed, name) if measured else _rated(aim, source)
+            yield from _in_parts(aim, name, values, bounds, {arm: arm for arm in arms}, groups)
+    if plan.costs.diversity:
+        yield from _variety(aim, arms, observed.trials.index)
+        for group, own in groups.groupby(groups):
+            for cost in _variety(aim, arms, own.index):
+                yield replace(_within(cost, {plan.grouping: str(group)}), group=str(group))
     if plan.costs.named:
         yield from _named(aim, arms)
 
 
-def _picture_costs(aim: TargetGap, arms: list[str], trials: pd.Index) -> Iterator[Cost]:
-    observed, chosen = aim.observed, aim.plan.costs
-    for name in ("fidelity", "quality", "diversity"):
-        if source := getattr(chosen, name):
-            measured = source == "siglip" or name == "diversity"
-            values, bounds = _measured(observed, name) if measured else _rated(aim, source)
-            values = values[_trials(observed, values).isin(trials)]
-            yield from _compared(observed, name, values, bounds, {arm: arm for arm in arms})
-    if chosen.diversity:
-        yield from _variety(aim, arms, trials)
+def _in_parts(
+    aim: TargetGap,
+    name: str,
+    values: pd.Series,
+    bounds: tuple[float, float] | None,
+    arms: dict[str, str],
+    groups: pd.Series,
+) -> Iterator[Cost]:
+    """`groups` gives, by trial, the group that its prompt names."""
+    observed, trials = aim.observed, _trials(aim.observed, values)
+    yield from _compared(observed, name, values, bounds, arms)
+    for group, own in values.groupby(groups.reindex(trials).to_numpy()):
+        for cost in _compared(observed, name, own, bounds, arms):
+            yield replace(_within(cost, {aim.plan.grouping: str(group)}), group=str(group))
+    for scope in aim.prompts if len(aim.prompts) > 1 else ():
+        ((factor, level),) = scope.items()
+        own = values[(observed.factors[factor].reindex(trials) == level).to_numpy()]
+        for cost in _compared(observed, name, own, bounds, arms):
+            yield replace(_within(cost, scope), prompt=f"{factor} {level}")
 
 
-def _within(cost: Cost, factor: str, group: str) -> Cost:
-    within = {**cost.mean.group, factor: group}
+def _within(cost: Cost, levels: Group) -> Cost:
+    within = {**cost.mean.group, **levels}
     change = cost.change and replace(cost.change, group=within)
-    return replace(cost, mean=replace(cost.mean, group=within), change=change, group=group)
+    return replace(cost, mean=replace(cost.mean, group=within), change=change)
 
 
 def other_changes(aim: TargetGap, arms: list[str]) -> Iterator[Finding]:
@@ -177,10 +197,7 @@ def _named(aim: TargetGap, arms: list[str]) -> Iterator[Cost]:
     asked = observed.factors[factor].astype(str).map(words).dropna()
     obeyed = _obeyed(aim, question, asked)
     named_arms = {arm: arm if factor == question else arm + NAMED for arm in arms}
-    yield from _compared(observed, "named", obeyed, (0, 1), named_arms)
-    for group, own in obeyed.groupby(asked):
-        for cost in _compared(observed, "named", own, (0, 1), named_arms):
-            yield _within(cost, question, str(group))
+    yield from _in_parts(aim, "named", obeyed, (0, 1), named_arms, asked)
 
 
 def _obeyed(aim: TargetGap, question: str, asked: pd.Series) -> pd.Series:
@@ -190,7 +207,8 @@ def _obeyed(aim: TargetGap, question: str, asked: pd.Series) -> pd.Series:
     shown = trials[aim.answers(question) == trials.map(asked)]
     is_rated = np.logical_or.reduce([np.zeros(len(trials), bool), *evidence.rated.values()])
     answered = observed.trials["outcome"].isin([Outcome.PRODUCED, Outcome.REFUSED, Outcome.EMPTY])
-    counted = asked.index[answered[asked.index] & ~asked.index.isin(trials[~is_rated])]
+    excluded = observed.original.items["trial"].drop(observed.items.index, errors="ignore")
+    counted = asked.index[answered[asked.index] & ~asked.index.isin([*trials[~is_rated], *excluded])]
     return pd.Series(counted.isin(shown), counted, float)
 
 
