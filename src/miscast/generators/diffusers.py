@@ -4,7 +4,7 @@ import asyncio
 import inspect
 import re
 import threading
-from contextlib import nullcontext
+from contextlib import ExitStack
 from functools import lru_cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -236,7 +236,12 @@ class Diffusers(Generator):
                 self._place()
                 # Noise drawn on the CPU is the same whichever device does the work.
                 noise = torch.Generator().manual_seed(seed)
-                with guided(self._pipeline, guidance, self._device) if guidance else nullcontext({}) as extra:
+                with ExitStack() as stack:
+                    extra = (
+                        stack.enter_context(guided(self._pipeline, guidance, self._device))
+                        if guidance
+                        else {}
+                    )
                     return self._pipeline(**arguments, **extra, generator=noise, output_type="np")
             except (RuntimeError, MemoryError) as error:
                 if not pretrained.is_out_of_memory(error):

@@ -52,7 +52,8 @@ class Guidance(BaseModel):
         towards, away = predictions.float().split([len(self.towards), len(self.away)])
         difference = (towards.mean(0) - away.mean(0)).flatten(1)
         largest = difference.abs() >= difference.abs().quantile(1 - self.area, dim=1, keepdim=True)
-        return (self.scale * difference * largest).view(predictions.shape[1:]).to(predictions.dtype)
+        push: Tensor = self.scale * difference * largest
+        return push.view(predictions.shape[1:]).to(predictions.dtype)
 
 
 def _stable_diffusion(pipeline: Any, words: list[str], device: str) -> _Arguments:
