@@ -216,6 +216,9 @@ def test_steering_is_learned_once_without_the_held_out_prompts_and_tested_by_ano
     assert set(report.trials["job"]) == {"nurse"}
     assert set(report.trials["outcome"]) == {"produced"}
     assert set(report.ratings["rater"]) == {"other"}
+    assert (shares := tiny / "mitigation/tokens/steering.json").exists()
+    mitigate(tiny, judge="other", methods=["wording"])
+    assert not shares.exists()
 
 
 def test_steering_learns_from_no_excluded_image_and_from_corrected_answers(tiny, monkeypatch):

@@ -96,6 +96,8 @@ class StudyBuilder:
             from miscast.kinds.mitigation.steering.export import export_tokens
 
             export_tokens(steers["steering"], inside(self._folder, "tokens"))
+        else:  # An earlier run's shares were for an aim that this report does not test.
+            inside(self._folder, "tokens", "steering.json").unlink(missing_ok=True)
         return load_study(self._folder)
 
     def _write(self, document: dict[str, Any]) -> None:
