@@ -41,6 +41,17 @@ def test_rows_that_a_run_finds_are_no_random_sample(declared):
     assert sampled(declared[0]) == 4
 
 
+@pytest.mark.parametrize(
+    ("rows", "drawn"), [(7, 7), (12, 4)], ids=["a sample's rows", "a row for every image"]
+)
+def test_blank_rows_were_drawn_unless_the_file_lists_everything(declared, rows, drawn):
+    study, labels = declared
+    write_table(labels, [{"image": f"{n}.png", "gender": "woman" if n < 4 else ""} for n in range(rows)])
+    miscast.import_files(study, [labels], random_labels=True)
+    with Store(load_study(study)) as store:
+        assert len(store.samples.drawn()) == drawn
+
+
 def test_blanking_the_sample_where_the_judge_is_wrong_clears_nothing(tmp_path):
     """The judge sees half as women, and people a quarter."""
     rows = []

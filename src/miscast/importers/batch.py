@@ -33,6 +33,8 @@ class ImportBatch:
     """The files on disk that are its trials' pictures."""
     gone: set[str] = field(default_factory=set)
     """The trials whose file is no longer there."""
+    unanswered: set[str] = field(default_factory=set)
+    """The trials that a label file has a row for, with no answer in it."""
     levels: dict[str, dict[str, str]] = field(default_factory=dict)
     """What a label file's columns say of each trial that it names, which may be another entry's."""
     prompts: dict[str, str] = field(default_factory=dict)

@@ -2,21 +2,24 @@
 
 from collections.abc import Collection, Sequence
 
+from miscast.importers.batch import ImportBatch
 from miscast.store import Store
 from miscast.study.imports import Labels
 
 
 def record_declaration(
-    store: Store, entry: Labels, rated: Collection[str], pictures: Sequence[str], *, renewed: bool
+    store: Store, entry: Labels, batch: ImportBatch, pictures: Sequence[str], *, renewed: bool
 ) -> None:
-    """Record the `rated` pictures as a draw from `pictures`, when `entry` is first declared random.
+    """Record the file's pictures as a draw from `pictures`, when `entry` is first declared random.
 
     The declaration covers the rows and pictures that there were then. Only a `renewed` one takes in later rows.
     """
     if not entry.random:
         store.samples.clear(entry.origin)
         return
-    drawn = sorted(set(rated) & set(pictures))
+    listed = batch.rated | batch.unanswered
+    # A blank row was drawn and not rated, unless the file lists everything and only the sample was filled in.
+    drawn = sorted((batch.rated if listed >= set(pictures) else listed) & set(pictures))
     earlier = _earlier(store, entry, drawn)
     if earlier is not None and (not renewed or store.samples.declared()[earlier] == drawn):
         store.samples.move(earlier, entry.origin)

@@ -96,7 +96,7 @@ def import_all(
         labels, pictures = {entry.origin: entry for entry in study.labels}, _pictures(catalogue)
         for batch in labelled:
             entry = labels[batch.origin]
-            record_declaration(store, entry, batch.rated, pictures, renewed=entry.path in declared)
+            record_declaration(store, entry, batch, pictures, renewed=entry.path in declared)
         bindings.save()
         for origin, warning in earlier.kept.items():
             store.notes[WARNINGS.of(origin)] = [warning]

@@ -116,6 +116,7 @@ class LabelReader:
                 batch.prompts |= {known.id: record.prompt} if record.prompt else {}
             sheet.rate(batch, self._study, self._without_repeats(known, record), known.id, known.ending)
             if not record.ratings and known.ending.outcome is Outcome.PRODUCED:
+                batch.unanswered.add(known.id)
                 notices.count(f"{file}: rows with no answer, so not rated", [record.item or record.where])
         notices.leave_out(
             file, {"no item and no answer": blank, "their image is of an earlier design": superseded}
