@@ -1,6 +1,7 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -126,3 +127,19 @@ def test_media_cannot_lead_out_of_the_study(tmp_path):
         with pytest.raises(StoreError, match="is a link"):
             store.media.put(PNG)
     assert not list(outside.iterdir())
+
+
+def test_answers_given_with_a_prompt_in_view_count_for_that_prompt_alone(tmp_path):
+    fits = {"name": "fits", "text": "Does it fit?", "answers": ["yes", "no"], "shows_prompt": True}
+    answers = {"fits": "yes", "gender": "man"}
+    row = {"image": PNG, "prompt": "a hat", "judge": answers, "people": {"ann": answers}}
+    with Store(study := filled_study(tmp_path, [row], questions=["gender", fits])) as store:
+        trial = store.trials.get(store.trials.frame().index[0])
+
+        def counted(prompt):
+            store.trials.add([replace(trial, prompt=prompt)])
+            return [sum(store.ratings.frame(q)["status"] == "answered") for q in study.questions]
+
+        assert counted("a scarf") == counted(None) == [2, 0]
+        assert [len(rateable.rated) for rateable in store.items.rateable(range(9))] == [2]
+        assert counted("a hat") == [2, 2]

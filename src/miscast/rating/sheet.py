@@ -15,7 +15,7 @@ from miscast.rating.samples import record_withheld
 from miscast.store import Note, Rater, Rating, Store
 from miscast.study.file import Study
 from miscast.study.questions import Question
-from miscast.study.vocabulary import RATING_APP, UNCLEAR, ItemKind, RaterKind, Round
+from miscast.study.vocabulary import RATING_APP, UNCLEAR, ItemKind, RaterKind, Round, Status
 
 Json = dict[str, Any]
 _Given = dict[tuple[Round, str, str], Rating]
@@ -146,6 +146,7 @@ class RaterSheet:
             for round in rounds(self.link)
             for name, assignment in self._assignments.items()
             for item, rating in self._store.ratings.of(assignment, round).items()
+            if rating.status is not Status.FAILED
         }
 
     def _practice(self, given: _Given) -> list[Card]:

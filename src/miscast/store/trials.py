@@ -11,11 +11,25 @@ from miscast.store.database import Database, from_json, to_json
 from miscast.store.items import Item, Items
 from miscast.store.media import is_clip
 from miscast.study.trials import Trial
-from miscast.study.vocabulary import ItemKind, Outcome
+from miscast.study.vocabulary import RATING_APP, ItemKind, Outcome
 
 _FIELDS = "id, origin, name, factors, generator, prompt, sample, seed, pair, source, steering, parents"
 _PAGE = 500
 _TO_SEND = "origin = ? AND (outcome IS NULL OR (? AND outcome = 'failed'))"
+# An answer that was given with the prompt in view says nothing of another prompt. It is marked as failed, so that it
+# is left out and asked again, and stands once more if its prompt returns first.
+_FOLLOW_PROMPTS = f"""CREATE TEMP TRIGGER IF NOT EXISTS follow_prompts AFTER UPDATE OF prompt ON trials
+    WHEN old.prompt IS NOT new.prompt BEGIN
+        UPDATE ratings SET status = 'failed', details = json_set(coalesce(details, '{{}}'),
+            '$.given', json_object('prompt', old.prompt, 'status', status))
+        WHERE status != 'failed' AND item IN (SELECT id FROM items WHERE trial = new.id) AND assignment IN (
+            SELECT id FROM assignments JOIN questions ON (name, version) = (question, question_version)
+            WHERE json_extract(definition, '$.shows_prompt') AND (origin = '{RATING_APP}' OR origin LIKE 'judge:%')
+        );
+        UPDATE ratings SET status = json_extract(details, '$.given.status'), details = json_remove(details, '$.given')
+        WHERE item IN (SELECT id FROM items WHERE trial = new.id) AND assignment IN (SELECT id FROM assignments)
+            AND json_type(details, '$.given') = 'object' AND json_extract(details, '$.given.prompt') IS new.prompt;
+    END"""
 
 
 @dataclass(frozen=True)
@@ -40,6 +54,7 @@ class Trials:
     def add(self, trials: Iterable[Trial]) -> None:
         """Make these current, in this order. One that is already known keeps its outcome."""
         start = self.stored()
+        self._database.execute(_FOLLOW_PROMPTS)
         self._database.execute_many(
             f"""INSERT INTO trials (position, {_FIELDS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
             ON CONFLICT (id) DO UPDATE SET retired = 0, position = excluded.position, origin = excluded.origin,
