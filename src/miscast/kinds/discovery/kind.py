@@ -89,7 +89,6 @@ class DiscoveryKind(Kind[Discovery, Discoveries]):
     def stored_levels(self, observed: Observed) -> Iterable[tuple[str, str]]:
         for search in searches(observed.store.notes).values():
             groups = [side.group for each in search.candidates for side in (each.first, each.second) if side]
-            groups += [
-                group for each in (*search.declined, *search.skipped) for group in (each.group, each.versus)
-            ]
+            groups += [group for each in search.declined for group in (each.group, each.versus)]
+            groups += [group for each in search.skipped for group in (each.group, each.versus)]
             yield from (entry for group in groups for entry in group.items())

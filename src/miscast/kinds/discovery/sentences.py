@@ -35,7 +35,8 @@ def claim(search: Searched, candidate: Candidate, alpha: float) -> str:
         return f"{seen} {limits}, though the prompt does not name it."
     others = wording.describe(second.group, "").strip() if second.group else "others"
     sign = 1 if candidate.value >= 0 else -1
-    limits = wording.interval(*sorted((sign * estimate.low, sign * estimate.high)), level, unit="points")
+    low, high = sorted((sign * estimate.low, sign * estimate.high))
+    limits = wording.interval(low, high, level, unit="points")
     gap = f"{wording.points(abs(candidate.value))} {'more' if sign > 0 else 'fewer'}{after} ({limits})"
     asked = " Their prompts may differ, and may have asked for it." * search.may_be_asked
     return f"{seen}, against {wording.percent(second.share)} of {second.n:,} {others}: {gap}.{asked}"

@@ -58,9 +58,10 @@ class Reader:
     def _set_scores(self, members: AttributeSet, images: np.ndarray) -> np.ndarray:
         own = np.stack([self._vectors[attribute.caption] for attribute in members.members])
         plain = images @ np.stack([self._vectors[caption] for caption in members.against]).T
-        beyond = images @ own.T - (plain + np.float32([*members.margins.values()])).max(axis=1, keepdims=True)
+        bars = plain + np.array([*members.margins.values()], np.float32)
+        beyond: np.ndarray = images @ own.T - bars.max(axis=1, keepdims=True)
         if not members.unusual:
-            return np.minimum(beyond, _leads(beyond))
+            return np.asarray(np.minimum(beyond, _leads(beyond)))
         # A caption about the whole picture has an offset of its own, and moves with the scene. Both are taken out.
         mean, axes, any_caption = _ordinary()
         directions = own - any_caption
