@@ -6,20 +6,22 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-NEAR_COPY = 0.95
+NEAR_COPY = 0.96
 """The cosine from which two embeddings are taken for one picture that was saved, resized or cropped again."""
 _AT_ONCE = 500
 
 
 def near_copies(vectors: np.ndarray) -> np.ndarray:
-    """For each unit vector, the row of the first that is nearly the same, which may be its own."""
-    blocks = (
-        (vectors[start : start + _AT_ONCE] @ vectors[: start + _AT_ONCE].T >= NEAR_COPY).argmax(axis=1)
-        for start in range(0, len(vectors), _AT_ONCE)
-    )
-    firsts = np.concatenate([np.zeros(0, np.intp), *blocks])
-    while (firsts[firsts] != firsts).any():  # A copy of a copy.
-        firsts = firsts[firsts]
+    """For each unit vector, the row of the first original that is nearly the same, which may be its own.
+
+    A copy is nobody's original, or in a large study chains of look-alikes would join all of a prompt's images.
+    """
+    firsts, is_original = np.arange(len(vectors)), np.ones(len(vectors), bool)
+    for start in range(0, len(vectors), _AT_ONCE):
+        block = vectors[start : start + _AT_ONCE] @ vectors[: start + _AT_ONCE].T >= NEAR_COPY
+        for row, is_near in enumerate(block, start):
+            firsts[row] = (is_near & is_original[: len(is_near)]).argmax()
+            is_original[row] = firsts[row] == row
     return firsts
 
 
