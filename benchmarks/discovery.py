@@ -144,7 +144,7 @@ def planted(
     else:
         has = sort.has(pool).dropna().astype(bool)
         having, lacking = vectors[has.index[has]], vectors[has.index[~has]]
-    if len(having) < sum(counts):  # A job has a few images less than 100.
+    if len(having) < sum(counts):  # Too few have it, so both sides get fewer, and the gap stays.
         counts = (counts[0] - (short := (sum(counts) - len(having) + 1) // 2), counts[1] - short)
     while True:
         some, rest = (
@@ -281,7 +281,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_cache_option(parser)
     parser.add_argument("--only", choices=["chance", "development", "fresh", "leak", "speed"])
-    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--runs", type=int, default=50, help="draws of each planted sort")
     parser.add_argument("--fit", action="store_true")
     given, card = parser.parse_args(), Scorecard()
     with open_cache(given.cache) as (cache, folder):
@@ -292,13 +292,13 @@ def main() -> None:
             return
         methods = Methods(vocabulary.packaged(), cache)
         if given.only in (None, "chance"):
-            chance(card, methods, images, vectors, given.runs)
+            chance(card, methods, images, vectors, 4 * given.runs)
             copies(card, images, vectors, cache, folder)
-        for part, sorts in {"development": DEVELOPMENT, "fresh": FRESH}.items():
+        for part, sorts in {"fresh": FRESH, "development": DEVELOPMENT}.items():
             if given.only in (None, part):
                 power(card, methods, sorts, partial(planted, images, vectors, cache, folder), given.runs)
         if given.only in (None, "leak"):
-            leakage(card, cache, parallel_scenes(images, vectors), given.runs // 10)
+            leakage(card, cache, parallel_scenes(images, vectors), 2 * given.runs // 5)
         if given.only in (None, "speed"):
             speed(card, images, vectors)
     card.finish()

@@ -30,7 +30,7 @@ class Sort:
     alter: Callable[[Image.Image], Image.Image] | None = None
     has: Callable[[pd.DataFrame], pd.Series] | None = None
     is_held_out: bool = False
-    """It uses only images to which nothing packaged was fitted."""
+    """It uses none of the images that gave the axes of ordinary pictures."""
     is_common: bool = False
     """Half of 400 images can have it."""
 
@@ -162,13 +162,7 @@ FRESH = [
         "pencil_sketch line_drawing illustration",
         lambda image: image.convert("L").filter(ImageFilter.CONTOUR),
     ),
-    Sort(
-        "Asian people",
-        "asian_person",
-        ("occupations", *FACES),
-        has=_labelled("race", "asian", "east_asian", "southeast_asian", "indian"),
-        is_held_out=True,
-    ),
+    Sort("children", "child", ("generated",), has=_labelled("age", "child")),
     Sort(
         "chief executives",
         "business_suit blazer formal_clothes necktie in_an_office boardroom office_with_a_city_view",
