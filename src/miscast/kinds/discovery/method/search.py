@@ -148,7 +148,7 @@ class Search:
             gaps = sides.gaps(np.column_stack([scores > 0, scores > proposal.allowance * has_more]))
             doubt = min(self._removed / min(has_more.sum(), (~has_more).sum()), 1)
             tests.append((gaps.estimate[1] - sign * doubt, gaps.error[1]))
-        # The weaker test stands, so that a revision can undo a discovery and never make one.
+        # The weaker test stands, so that no discovery rests on a revision.
         value, error = min(tests, key=lambda test: sign * test[0] / max(test[1], 1e-9))
         having, lacking = self._examples(sides, scores, has_more, extreme=proposal.column is None)
 
