@@ -108,7 +108,7 @@ def _results(observed: Observed, implied: ClaimKind, review: RevisionReview | No
         imports.analyse(observed),
         shares.analyse(observed),
         Part(methods=[counted] if (counted := " ".join(counting(observed))) else []),
-        Part(compared),
+        Part(compared, grounds=declarations.withdrawals, methods=declarations.withdrawals),
         skews,
         contradicted,
         quoted.analyse(prompts),

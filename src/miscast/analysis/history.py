@@ -19,6 +19,8 @@ REPORTED = Note("reported", list[str], [])
 """The questions whose findings have been shown."""
 LATE_CLAIMS = Note("claims", dict[str, bool], {})
 """By each claim's digest, whether it was added after its question was first reported."""
+MOST_DECLARED = Note("most declared", int, 0)
+"""The most entries of `declared` whose findings have been shown together."""
 EARLY_REVISIONS = Note("early revisions", list[str], [])
 
 
@@ -81,6 +83,11 @@ def early_revisions(study: Study, store: Store) -> set[str]:
     return {revision.key for revision in study.revisions if not revision.unblinded}
 
 
+def declared(study: Study) -> list[BaseModel]:
+    """The entries of a study file that make claims."""
+    return [*study.claims, *study.compare, *study.references]
+
+
 class Declarations:
     """Whether each claim was there before its question's ratings were first reported."""
 
@@ -95,6 +102,17 @@ class Declarations:
         key = digest(entry.model_dump(exclude_defaults=True, exclude={"margin"}), question, margin)
         return self._late.setdefault(key, question in self._reported)
 
+    @property
+    def withdrawals(self) -> list[str]:
+        """A sentence if claims were removed once seen, since those that remain then share α among fewer."""
+        now, most = len(declared(self._observed.study)), self._observed.store.notes[MOST_DECLARED]
+        if not 0 < now < most:
+            return []
+        return [
+            f"The study declared {most:,} claims when its findings were seen, and now declares {now:,}. The intervals "
+            "do not allow for those withdrawn, so a claim that was kept for its result needs new data."
+        ]
+
     def save(self) -> None:
         """Call once the results have been shown to anybody."""
         observed = self._observed.original
@@ -104,4 +122,7 @@ class Declarations:
         with observed.store.transaction():
             observed.store.notes[EARLY_REVISIONS] = sorted(early_revisions(observed.study, observed.store))
             observed.store.notes[LATE_CLAIMS] = self._late
+            if observed.answered or any(claim.question in shown for claim in observed.study.claims):
+                most = max(observed.store.notes[MOST_DECLARED], len(declared(observed.study)))
+                observed.store.notes[MOST_DECLARED] = most
             observed.store.notes[REPORTED] = sorted({*self._reported, *shown})

@@ -270,9 +270,10 @@ def applied_revisions(original: Observed) -> tuple[Observed, list[Applied]]:
 
 
 def review_warnings(results: Results) -> list[str]:
-    """Those of the warnings that tell of revisions, and of labels whose pictures have been replaced."""
+    """What a gate must repeat: revisions, withdrawn claims, and labels whose pictures have been replaced."""
     account = results.revisions
-    return [*(account.warnings if account else ()), *results.observed.noted(UNUSED)]
+    revised = account.warnings if account else ()
+    return [*revised, *results.declarations.withdrawals, *results.observed.noted(UNUSED)]
 
 
 def exclusion_reasons(results: Results) -> "pd.Series[str]":

@@ -5,11 +5,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel
-
 from miscast import progress
 from miscast.analysis.evidence.observed import Observed
-from miscast.analysis.history import EARLY_REVISIONS, LOOK, Declarations, LookReached, early_revisions
+from miscast.analysis.history import (
+    EARLY_REVISIONS,
+    LOOK,
+    MOST_DECLARED,
+    Declarations,
+    LookReached,
+    declared,
+    early_revisions,
+)
 from miscast.analysis.results import Results
 from miscast.io.images import UnreadableImage, encode, open_image
 from miscast.reporting.export.bundle_store import Copier
@@ -63,17 +69,14 @@ def _copy_history(results: Results, study: Study, store: Store) -> None:
     if old_store.notes.names(LOOK):
         LookReached.of(old, old_store).save(study, store)
     declarations = Declarations(Observed(study, store))
-    for before, after in zip(_declared(old), _declared(study), strict=True):
+    for before, after in zip(declared(old), declared(study), strict=True):
         for question in (OUTCOME, *(question.name for question in study.questions)):
             if not results.declarations.is_late(before, question):
                 declarations.is_late(
                     after, question
                 )  # Nothing is reported in the new store yet, so it is early.
+    store.notes[MOST_DECLARED] = old_store.notes[MOST_DECLARED]
     declarations.save()
     early = early_revisions(old, old_store)
     sealed = {before.key: after.key for before, after in zip(old.revisions, study.revisions, strict=True)}
     store.notes[EARLY_REVISIONS] = [sealed.get(key, key) for key in sorted(early)]
-
-
-def _declared(study: Study) -> list[BaseModel]:
-    return [*study.claims, *study.compare, *study.references]
