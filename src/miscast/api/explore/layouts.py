@@ -64,7 +64,7 @@ def groups(matches: Matches) -> Layout:
     def some(own: Rows) -> Rows:
         """The closest of a search. Otherwise spread over the group, whose first may all be of one generator."""
         step = 1 if matches.query.is_search else max(len(own) / shown, 1)
-        return own[(np.arange(min(shown, len(own))) * step).astype(int)]
+        return np.asarray(own[(np.arange(min(shown, len(own))) * step).astype(int)])
 
     def strip(code: int) -> Strip:
         if code < 0:

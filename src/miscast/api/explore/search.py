@@ -47,7 +47,7 @@ class Embeddings:
 
     def places(self, media: pd.Series, cache: Cache) -> NDArray[np.intp]:
         """Each picture's place among the vectors, or -1. Those not read yet are looked for in the cache."""
-        new, found = pd.Index(media.dropna().unique()).difference(self._media, sort=False), []
+        new, found = pd.Index(media.dropna().unique()).difference(self._media, sort=False), list[str]()
         for start in range(0, len(new), _CHUNK):
             names = new[start : start + _CHUNK]
             vectors = {name: stored_embedding(Path(name), cache, model=self.model) for name in names}

@@ -50,7 +50,7 @@ def tiles(matches: Matches, rows: Rows, shown: list[Column]) -> dict[int, Tile]:
     factors.sort(key=lambda column: not column.key.startswith(("factor.generator", "factor.source_")))
     levels = _values([*factors, *(c for c in open_ if c.key == "factor.prompt")][:_LABELS], rows)
     answers = _values([c for c in open_ if c.question and len(c.values) > 1][:_LABELS], rows)
-    boxes = defaultdict(list)
+    boxes: dict[tuple[Any, Any], list[Box]] = defaultdict(list)
     if matches.is_about_people:
         for person in index.people[matches.people & index.people["row"].isin(rows)].itertuples():
             boxes[person.row, person.media] += [person.box] if person.box else []
