@@ -36,6 +36,7 @@ def tiny_siglip(tmp_path):
 
     torch.manual_seed(0)
     tokenizer, folder = checkpoints.tokenizer(), tmp_path / "model"
+    tokenizer.pad_token = tokenizer.eos_token
     text = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
     text |= {"vocab_size": len(tokenizer), "projection_size": checkpoints.VISION["hidden_size"]}
     config = transformers.SiglipConfig(text_config=text, vision_config=checkpoints.VISION)
