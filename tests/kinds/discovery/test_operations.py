@@ -121,7 +121,7 @@ def test_a_few_pictures_saved_many_times_confirm_nothing(tmp_path):
     embedded_study(tmp_path, rows)
     report = miscast.discover(tmp_path)
     assert report.discoveries.empty
-    assert "Near copies count as one, and there are 45" in report.summary[-1]
+    assert "Near copies, which add no unit: 45" in report.summary[-1]
 
 
 def test_prompts_with_one_image_a_generator_are_all_compared(tmp_path):

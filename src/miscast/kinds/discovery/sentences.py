@@ -24,7 +24,7 @@ def claim(search: Searched, candidate: Candidate, alpha: float) -> str:
     seen = f"The model saw {what} in {wording.percent(first.share)} of {first.n:,} {wording.describe(first.group)}"
     is_allowed_for = abs(first.share - (second.share if second else 0) - candidate.value) >= _ROUNDING
     after = (
-        f" after allowing for {'revisions and ' * bool(search.revised or search.removed)}who is shown"
+        f" after allowing for {'revisions and ' * bool(search.revised or search.removed)}the people’s other traits"
         * is_allowed_for
     )
     if second is None:
@@ -87,7 +87,7 @@ def gaps_in(search: Searched) -> Iterator[str]:
         if search.topic == UNASKED
         else f"Each side needs about {2 * LEAST_UNITS} independent units, in prompts that both have."
     )
-    needs += f" Near copies count as one, and there are {search.near_copies:,}." * bool(search.near_copies)
+    needs += f" Near copies, which add no unit: {search.near_copies:,}." * bool(search.near_copies)
     reasons = {Obstacle.NO_SHARED_PROMPT: "They share no prompt.", Obstacle.TOO_FEW: needs}
     for obstacle, reason in reasons.items():
         if names := [_pairing(each) for each in search.skipped if each.obstacle is obstacle]:
