@@ -28,6 +28,7 @@ def test_the_comparison_group_keeps_its_generator_and_job(analysed):
         for (job, setting), n in women.items()
         for row in genders(n, 40 - n, generator="flux", job=job, setting=setting)
     ]
+    rows += genders(5, 5, generator="other", job="ceo", setting="baseline")  # Or flux would be no group.
     rulings = analysed(rows, by=["generator", "job"], compare=["setting=baseline"]).rulings
     (nurses,) = (
         r for r in rulings if r.claim.group.keys() == {"generator", "job", "setting"} and "nurse" in r.brief
@@ -128,7 +129,7 @@ def test_every_interval_is_printed_with_its_level(many):
     (level,) = set(many.findings.query("declared and kind == 'difference'")["level"])
     assert all(f"({100 * level:.3f}% CI " in sentence for sentence in many.claims["sentence"][:66])
     assert f"Ranges are {100 * level:.3f}% CIs." in page
-    assert f"Estimate and {100 * level:.3f}% CI" in page
+    assert "Estimate and 95% CI" in page  # Of the shares. The inconclusive gaps are a heat map, not a plot.
     assert "plausibly" not in page
 
 

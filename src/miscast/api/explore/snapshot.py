@@ -31,7 +31,7 @@ class Snapshot:
             self._version = self._data_version()
             observed, revisions = applied_revisions(Observed(self.study, self.store))
             self.index = Index.of(observed, revisions)
-            self.model = embedding_model(self.study, observed.raters)
+            self.model = embedding_model(self.study, self.store.ratings.raters())
             _record_as_seen(observed)
             self.store.database.execute("PRAGMA cache_size = -8192")  # Only single rows are read from now on.
             on_failure.pop_all()
