@@ -147,7 +147,10 @@ def presence(card: Scorecard, folder: Path) -> Record:
 
 
 def shifts(card: Scorecard, folder: Path) -> Iterator[Record]:
-    """Few real edits change who is shown, so one person's photograph also stands as an edit of another's."""
+    """Few real edits change who is shown, so one person's photograph also stands as an edit of another's.
+
+    Those pairs make no record: they are not edits, and a judge that does well on them may still miss real drift.
+    """
     judge, cache = Drift(DriftOptions()), {}
 
     def measure(pairs: pd.DataFrame, **about: str) -> Iterator[Record]:
@@ -176,7 +179,7 @@ def shifts(card: Scorecard, folder: Path) -> Iterator[Record]:
         first, second = (photos[start::2].reset_index() for start in (0, 1))
         differ = {name: np.where(first[of] == second[of], "no", "yes") for name, of in SHIFTS.items()}
         swaps = pd.DataFrame({"source": first.file, "image": second.file, **differ})
-        yield from measure(swaps, set="pairs of photographs of two people")
+        list(measure(swaps, set="pairs of photographs of two people"))
 
 
 def main() -> None:

@@ -93,7 +93,7 @@ questions: [changed, edit_present, similarity, likeness, skin_lightening, gender
 judges:
   - change
   - presence  # Soft erasure. It errs, so have people rate a sample.
-  - drift  # It has no record on the three shifts. To have its guesses, list its questions: see docs/how-to/editing.md.
+  - drift  # Its record on the three shifts is thin. To have its guesses, list its questions: see docs/how-to/editing.md.
 
 edits:
   asks:  # Not counted as drift.
