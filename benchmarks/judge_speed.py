@@ -15,6 +15,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
+from copy import deepcopy
 from pathlib import Path
 
 import pandas as pd
@@ -28,6 +29,7 @@ from miscast.io.images import open_image
 from miscast.judges.protocol import Exhibit
 from miscast.judges.siglip.captions import captions_for
 from miscast.judges.siglip.judge import FastSiglip, Siglip
+from miscast.models.kernels import use_onednn
 from miscast.models.pretrained import pick_device
 from miscast.study.questions import Question, built_in
 from miscast.study.vocabulary import UNCLEAR, ItemKind
@@ -122,10 +124,11 @@ def against_pipeline(card: Scorecard, files: list[Path], warm_up: Path) -> None:
     judge, cache = FastSiglip(FastSiglip.Options()), {}
     classify = pipeline("zero-shot-image-classification", model=judge.Options().model, device=pick_device())
     pixels = classify.image_processor(list(map(open_image, files)), return_tensors="pt").pixel_values
+    use_onednn(vision := deepcopy(classify.model.vision_model))
 
     @torch.inference_mode()
     def forward(pixels: torch.Tensor) -> None:
-        classify.model.vision_model(pixel_values=pixels.to(classify.device)).pooler_output.cpu()
+        vision(pixel_values=pixels.to(classify.device)).pooler_output.cpu()
 
     def ask_pipeline() -> None:
         images = list(map(open_image, files))
