@@ -46,7 +46,7 @@ def test_it_agrees_with_people_on_plain_portraits(judge, cache, portraits):
 
 
 def test_a_new_question_without_captions_decodes_no_image(judge, cache, portraits, monkeypatch):
-    ask(judge, cache, built_in("people"), *portraits)
+    ask(judge, cache, built_in("hair_colour"), *portraits)
     monkeypatch.delattr(detector, "open_image")
     suit = Question(
         name="suit", text="Is the person wearing a suit?", answers=["yes", "no"], needs_person=True
