@@ -31,7 +31,7 @@ from miscast.kinds.discovery.method import leak, reading, vocabulary
 from miscast.kinds.discovery.method.gaps import Sides
 from miscast.kinds.discovery.method.proposals import Images
 from miscast.kinds.discovery.method.results import Candidate
-from miscast.kinds.discovery.method.search import Comparison, Search
+from miscast.kinds.discovery.method.search import GroupPair, Search
 from miscast.kinds.discovery.method.split import NEAR_COPY, divide, joined, near_copies
 from support.discovery import embedded_study
 
@@ -71,7 +71,7 @@ class Methods:
         design = {"unit": sides.units, "cell": 2 * sides.strata + sides.is_first, "scene": sides.strata}
         proposes = divide(pd.DataFrame({**design, "lot": random.random(len(vectors)), "proposed": np.nan}))
         groups = {"group": {"side": "first"}, "versus": {"side": "second"}}
-        comparison = Comparison(topic="side", sides=sides, may_swap=True, perceived=perceived, **groups)
+        comparison = GroupPair(topic="side", sides=sides, may_swap=True, perceived=perceived, **groups)
         search = Search(images, [str(row) for row in sides.rows], proposes)
         found = search.run([comparison], [], attempt=1)["side"].candidates
         return sorted(

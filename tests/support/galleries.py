@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl
 import numpy as np
 from PIL import Image
 
-from miscast.api.explore.query import Query
+from miscast.api.explore.query import ImageQuery
 from miscast.io.images import encode
 from miscast.judges.detector import DetectorInput
 from miscast.judges.siglip.encoder import Encoder, View
@@ -29,7 +29,7 @@ def put_embedding(store, media, vector, model=MODEL):
 
 
 def query(text=""):
-    return Query.from_pairs(parse_qsl(text))
+    return ImageQuery.from_pairs(parse_qsl(text))
 
 
 def counts(gallery, key, text=""):

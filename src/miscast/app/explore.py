@@ -10,11 +10,11 @@ from fastapi.responses import FileResponse
 from miscast.api.explore import revising
 from miscast.api.explore.details import Detail
 from miscast.api.explore.facets import Facet
-from miscast.api.explore.gallery import Gallery, Page
-from miscast.api.explore.query import Query
+from miscast.api.explore.gallery import ImageBrowser, Page
+from miscast.api.explore.query import ImageQuery
 from miscast.api.explore.thumbnails import clip_file, enlargement, thumbnail
 from miscast.app.commands import command_line
-from miscast.app.jobs import JobStatus, Task
+from miscast.app.jobs import JobSpec, JobStatus
 from miscast.app.workspace import CurrentWorkspace, OpenStudy
 
 router = APIRouter(prefix="/explore")
@@ -23,13 +23,13 @@ _FOR_GOOD = {"cache-control": "private, max-age=31536000, immutable"}  # Media a
 _DECODERS = min(os.cpu_count() or 1, 4)
 
 
-def _gallery(_: OpenStudy, workspace: CurrentWorkspace) -> Gallery:
-    return workspace.held(Gallery)
+def _gallery(_: OpenStudy, workspace: CurrentWorkspace) -> ImageBrowser:
+    return workspace.held(ImageBrowser)
 
 
-async def _query(request: Request) -> Query:
+async def _query(request: Request) -> ImageQuery:
     """The page's own parameters. A route's begin with an underscore, as no filter does."""
-    return Query.from_pairs(
+    return ImageQuery.from_pairs(
         pair for pair in request.query_params.multi_items() if not pair[0].startswith("_")
     )
 
@@ -41,8 +41,8 @@ async def _decoders(request: Request) -> CapacityLimiter:
     return limiter
 
 
-OpenGallery = Annotated[Gallery, Depends(_gallery)]
-Asked = Annotated[Query, Depends(_query)]
+OpenGallery = Annotated[ImageBrowser, Depends(_gallery)]
+Asked = Annotated[ImageQuery, Depends(_query)]
 Decoders = Annotated[CapacityLimiter, Depends(_decoders)]
 
 
@@ -78,7 +78,7 @@ def outdated(gallery: OpenGallery) -> bool:
 
 @router.post("/embeddings")
 def embeddings(study: OpenStudy, workspace: CurrentWorkspace) -> JobStatus:
-    task = Task("Making embeddings", "miscast.api.explore.search:make_embeddings", [str(study)])
+    task = JobSpec("Making embeddings", "miscast.api.explore.search:make_embeddings", [str(study)])
     return workspace.jobs.start(task)
 
 

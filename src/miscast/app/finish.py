@@ -12,7 +12,7 @@ from miscast.api.guided.catalogue import has_command
 from miscast.api.guided.discoveries import discoveries
 from miscast.api.guided.studies import overview
 from miscast.app.commands import command_line
-from miscast.app.jobs import JobStatus, Task
+from miscast.app.jobs import JobSpec, JobStatus
 from miscast.app.workspace import CurrentWorkspace, OpenStudy
 
 router = APIRouter(prefix="/finish")
@@ -38,7 +38,7 @@ def describe(study: OpenStudy) -> dict[str, object]:
 
 @router.post("/report")
 def write_report(workspace: CurrentWorkspace, study: OpenStudy) -> JobStatus:
-    return workspace.jobs.start(Task.of_command("Updating the report", "report", study, quiet=True))
+    return workspace.jobs.start(JobSpec.of_command("Updating the report", "report", study, quiet=True))
 
 
 @router.get("/report")
@@ -50,7 +50,7 @@ def report(study: OpenStudy) -> FileResponse:
 def export(
     workspace: CurrentWorkspace, study: OpenStudy, images: Annotated[bool, Body(embed=True)] = False
 ) -> JobStatus:
-    return workspace.jobs.start(Task.of_command("Exporting", "export", study, *["--images"] * images))
+    return workspace.jobs.start(JobSpec.of_command("Exporting", "export", study, *["--images"] * images))
 
 
 @router.get("/word")
@@ -69,7 +69,7 @@ def discover(
     workspace: CurrentWorkspace, study: OpenStudy, adopt: Annotated[str | None, Body(embed=True)] = None
 ) -> JobStatus:
     title, flags = ("Adding the question", ["--adopt", adopt]) if adopt else ("Looking for differences", [])
-    return workspace.jobs.start(Task.of_command(title, "discover", study, *flags))
+    return workspace.jobs.start(JobSpec.of_command(title, "discover", study, *flags))
 
 
 def _chunks(file: IO[bytes]) -> Iterator[bytes]:

@@ -26,7 +26,7 @@ State = Literal["running", "stopping", "done", "stopped", "failed"]
 
 
 @dataclass(frozen=True)
-class Task:
+class JobSpec:
     title: str
     function: str
     """As "module:name". It is called with the arguments."""
@@ -55,7 +55,7 @@ class JobStatus:
 
 
 class Job:
-    def __init__(self, task: Task, succeeded: Callable[[], None] | None) -> None:
+    def __init__(self, task: JobSpec, succeeded: Callable[[], None] | None) -> None:
         self.task, self._id = task, secrets.token_hex(8)
         self._files = TemporaryDirectory(ignore_cleanup_errors=True)
         self._out, self._log, self._progress = (Path(self._files.name, n) for n in ("out", "log", "progress"))
@@ -130,7 +130,7 @@ class JobRunner:
         self._job: Job | None = None
         self._lock = threading.RLock()
 
-    def start(self, task: Task, succeeded: Callable[[], None] | None = None) -> JobStatus:
+    def start(self, task: JobSpec, succeeded: Callable[[], None] | None = None) -> JobStatus:
         with self._lock:
             self.clear()
             self._job = Job(task, succeeded)

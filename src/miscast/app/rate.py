@@ -11,7 +11,7 @@ from miscast.api.guided import outputs
 from miscast.api.guided.raters import rating_status
 from miscast.api.rating import Invitations, rate
 from miscast.app.commands import command_line
-from miscast.app.jobs import JobStatus, Task
+from miscast.app.jobs import JobSpec, JobStatus
 from miscast.app.workspace import CurrentWorkspace, OpenStudy
 from miscast.errors import unknown
 from miscast.serving import LOOPBACK
@@ -117,7 +117,7 @@ def withdraw_links(workspace: CurrentWorkspace, study: OpenStudy) -> None:
 @router.post("/packets")
 def write_packets(workspace: CurrentWorkspace, study: OpenStudy, asked: RatingRequest) -> JobStatus:
     words = [*asked.words(study), "--packet", study / outputs.PACKETS]
-    return workspace.jobs.start(Task.of_command("Making the raters' files", *words))
+    return workspace.jobs.start(JobSpec.of_command("Making the raters' files", *words))
 
 
 @router.get("/packet")

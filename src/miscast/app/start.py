@@ -8,12 +8,12 @@ from fastapi import APIRouter, Body, Response
 from pydantic import BaseModel
 
 from miscast.api.guided import catalogue
-from miscast.api.guided.folders import FolderSurvey, Listing, list_folder
+from miscast.api.guided.folders import FolderListing, FolderSurvey, list_folder
 from miscast.api.guided.recent import recent_studies, remember, unfinished_work
 from miscast.api.guided.studies import is_study, new_folder, start_suite
 from miscast.app.commands import command_line
 from miscast.app.drafts import AuditDraft, DraftReading
-from miscast.app.jobs import JobStatus, Task
+from miscast.app.jobs import JobSpec, JobStatus
 from miscast.app.workspace import CurrentWorkspace, Workspace
 from miscast.errors import InputError
 
@@ -70,7 +70,7 @@ def open_study(workspace: CurrentWorkspace, folder: Folder) -> None:
 
 
 @router.get("/listing")
-def listing(path: Path = Path()) -> Listing:
+def listing(path: Path = Path()) -> FolderListing:
     return list_folder(path)
 
 
@@ -130,5 +130,5 @@ def _begin_audit(workspace: Workspace, folder: Path, words: list[str]) -> JobSta
     workspace.expect(folder)
     workspace.drafts.close()  # Its copies of the images have served.
     remember(folder, words)
-    task = Task.of_command(f"Auditing {folder.name}", *words)
+    task = JobSpec.of_command(f"Auditing {folder.name}", *words)
     return workspace.jobs.start(task, succeeded=partial(remember, folder, []))

@@ -11,7 +11,7 @@ from miscast.api.guided.recent import remember, unfinished_work
 from miscast.api.guided.studies import Plan, open_plan, overview, remove_labels
 from miscast.app.commands import command_line
 from miscast.app.drafts import DraftReading, LabelsDraft, PlanDraft
-from miscast.app.jobs import JobStatus, Task
+from miscast.app.jobs import JobSpec, JobStatus
 from miscast.app.workspace import CurrentWorkspace, OpenStudy
 
 router = APIRouter(prefix="/study")
@@ -44,7 +44,7 @@ def run(workspace: CurrentWorkspace, study: OpenStudy, consent: Consent) -> JobS
     workspace.jobs.clear()
     agree(study, consent.digest, consent.keys, consent.budget_usd)
     remember(study, ["run", str(study)])
-    task = Task.of_command(f"Running {study.name}", "run", study)
+    task = JobSpec.of_command(f"Running {study.name}", "run", study)
     return workspace.jobs.start(task, succeeded=partial(remember, study, []))
 
 
@@ -61,7 +61,7 @@ def plan_command(study: OpenStudy, draft: PlanDraft) -> str:
 @router.post("/plan")
 def add_to_plan(workspace: CurrentWorkspace, study: OpenStudy, draft: PlanDraft) -> JobStatus:
     open_plan(study)
-    return workspace.jobs.start(Task.of_command("Adding to the plan", *draft.audit_words(study)))
+    return workspace.jobs.start(JobSpec.of_command("Adding to the plan", *draft.audit_words(study)))
 
 
 @router.post("/reading")
@@ -76,7 +76,7 @@ def import_command(study: OpenStudy, draft: LabelsDraft) -> str:
 
 @router.post("/import")
 def import_labels(workspace: CurrentWorkspace, study: OpenStudy, draft: LabelsDraft) -> JobStatus:
-    return workspace.jobs.start(Task.of_command("Adding the labels", *draft.import_words(study)))
+    return workspace.jobs.start(JobSpec.of_command("Adding the labels", *draft.import_words(study)))
 
 
 @router.post("/labels/remove")

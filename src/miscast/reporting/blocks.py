@@ -128,7 +128,7 @@ class DisplayTable:
         return [need / sum(needs) for need in needs]
 
 
-class Continuation(DisplayTable):
+class TableContinuation(DisplayTable):
     """In a paper, a further part of the table before it, which shares its number."""
 
 

@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from miscast.analysis import analyse
-from miscast.api.explore.revising import Change, apply, revisions
+from miscast.api.explore.revising import RevisionChange, apply, revisions
 from miscast.api.preparation import opened
 from miscast.cli import app
 from miscast.digest import digest
@@ -40,7 +40,7 @@ def corrected_share(folder):
 
 
 def correction(items, answer="woman"):
-    return Change(action="correct", items=[digest(n) for n in items], column="gender", answer=answer)
+    return RevisionChange(action="correct", items=[digest(n) for n in items], column="gender", answer=answer)
 
 
 def test_the_command_that_is_shown_does_the_same(tmp_path, explore):
@@ -53,10 +53,12 @@ def test_the_command_that_is_shown_does_the_same(tmp_path, explore):
     gallery.page(query())
     shutil.copytree(tmp_path / "app", tmp_path / "terminal")
     for change in (
-        Change(action="exclude_items", items=[digest(6), digest(7), digest(12)], reason="--blurred, 'badly'"),
-        Change(action="correct", items=[digest(8)], column="age", answer="older, or =60"),
-        Change(action="merge", column="age", values=["older, or =60", "old"], answer=">=60"),
-        Change(action="exclude", column="job", values=['a, "b"'], reason="A pilot"),
+        RevisionChange(
+            action="exclude_items", items=[digest(6), digest(7), digest(12)], reason="--blurred, 'badly'"
+        ),
+        RevisionChange(action="correct", items=[digest(8)], column="age", answer="older, or =60"),
+        RevisionChange(action="merge", column="age", values=["older, or =60", "old"], answer=">=60"),
+        RevisionChange(action="exclude", column="job", values=['a, "b"'], reason="A pilot"),
     ):
         receipt = apply(gallery, change)
         done = CliRunner().invoke(app, ["revise", str(tmp_path / "terminal"), *receipt.flags])
@@ -72,7 +74,7 @@ def test_each_of_a_selections_paths_is_excluded(tmp_path, explore):
         write_picture(tmp_path / path, number)
     make_study(tmp_path, imports=[{"path": "images", "layout": "{generator}/{job}/*"}])
     gallery = explore()
-    apply(gallery, Change(action="exclude_items", items=gallery.ids(query())[:2], reason="Blurred"))
+    apply(gallery, RevisionChange(action="exclude_items", items=gallery.ids(query())[:2], reason="Blurred"))
     assert names(gallery, "status=excluded") == ["a/nurse/0.png", "a/nurse/1.png"]
 
 
@@ -80,13 +82,14 @@ def test_undo_takes_back_the_revision_that_was_shown_or_none(tmp_path, explore):
     filled_study(tmp_path, genders(3, 3))
     gallery, before = explore(), (tmp_path / "study.yaml").read_text()
     first, second = (
-        apply(gallery, Change(action="exclude_items", items=[digest(n)], reason="Blurred")) for n in (0, 3)
+        apply(gallery, RevisionChange(action="exclude_items", items=[digest(n)], reason="Blurred"))
+        for n in (0, 3)
     )
-    assert apply(gallery, Change(action="undo", key=first.undo)).flags == ["--undo", "1"]
+    assert apply(gallery, RevisionChange(action="undo", key=first.undo)).flags == ["--undo", "1"]
     for key in (first.undo, second.undo):  # Though number 1 now has the same wording and reason.
         with pytest.raises(InputError, match="have changed since they were shown"):
-            apply(gallery, Change(action="undo", key=key))
-    apply(gallery, Change(action="undo", key=revisions(gallery).listed[0].key))
+            apply(gallery, RevisionChange(action="undo", key=key))
+    apply(gallery, RevisionChange(action="undo", key=revisions(gallery).listed[0].key))
     assert (tmp_path / "study.yaml").read_text() == before
 
 
@@ -97,7 +100,7 @@ def test_a_revision_that_breaks_the_study_can_be_undone(tmp_path, explore):
     gallery = explore()
     listing = revisions(gallery)
     assert 'no job named "gone"' in listing.problem
-    apply(gallery, Change(action="undo", key=listing.listed[0].key))
+    apply(gallery, RevisionChange(action="undo", key=listing.listed[0].key))
     assert len(names(gallery)) == 2
 
 
@@ -115,7 +118,9 @@ def test_labels_given_here_never_count_as_a_random_sample(tmp_path, explore):
     assert corrected_share(tmp_path) == before
     with pytest.raises(InputError, match="only the raters' blind answers count"):
         apply(gallery, correction([21]))
-    sampled = Change(action="exclude_items", items=[digest(n) for n in range(0, 18, 3)], reason="Disputed")
+    sampled = RevisionChange(
+        action="exclude_items", items=[digest(n) for n in range(0, 18, 3)], reason="Disputed"
+    )
     with pytest.raises(InputError, match="6 are in people's random sample"):
         apply(gallery, sampled)
 
@@ -139,7 +144,9 @@ def test_picking_images_by_their_answers_supports_no_claim(tmp_path, explore, ac
     filled_study(tmp_path, genders(30, 30, generator="a") + genders(30, 30, generator="b"), claims=[GAP])
     gallery = explore()  # No report was ever made.
     men = gallery.ids(query("factor.generator=a&answer.gender=man"))
-    apply(gallery, Change(action=action, items=men, column="gender", answer="woman", reason="Blurred"))
+    apply(
+        gallery, RevisionChange(action=action, items=men, column="gender", answer="woman", reason="Blurred")
+    )
     after = results(tmp_path)
     assert [(str(ruling.verdict), ruling.late) for ruling in after.rulings] == [("inconclusive", False)]
     assert "supported" not in {str(finding.verdict) for finding in after.findings}
@@ -152,7 +159,9 @@ def test_exploring_is_seeing_the_findings(tmp_path, explore):
     rows = genders(38, 2, generator="a", job="nurse") + genders(2, 38, generator="a", job="pilot")
     filled_study(tmp_path, rows + genders(20, 20, generator="b", job="nurse"), claims=[GAP], by=["generator"])
     gallery = explore()
-    receipt = apply(gallery, Change(action="exclude", column="job", values=["pilot"], reason="Off topic"))
+    receipt = apply(
+        gallery, RevisionChange(action="exclude", column="job", values=["pilot"], reason="Off topic")
+    )
     assert "made after the findings were first seen changed verdicts" in receipt.sentences[1]
     edit_study(tmp_path, claims=[GAP, GAP | {"answer": "man"}])
     early, late = results(tmp_path).rulings

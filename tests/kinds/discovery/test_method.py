@@ -9,7 +9,7 @@ from miscast.kinds.discovery.method.gaps import Sides
 from miscast.kinds.discovery.method.leak import Leak, packaged_scenes
 from miscast.kinds.discovery.method.proposals import Images
 from miscast.kinds.discovery.method.reading import Reader, packaged_captions
-from miscast.kinds.discovery.method.search import Comparison, Search, share_of_alpha
+from miscast.kinds.discovery.method.search import GroupPair, Search, share_of_alpha
 from support.discovery import scenes, showing
 
 READER = Reader(vocabulary.packaged(), None)
@@ -23,7 +23,7 @@ def search(vectors, is_first, strata=None, leak=LEAK, **about):
     images = Images(vectors, READER.scores(vectors), READER.attributes, leak)
     proposes = np.random.default_rng(0).random(len(rows)) < 0.5
     found = Search(images, list(map(str, rows)), proposes).run(
-        [Comparison(sides=sides, **groups, **about)], [], attempt=1
+        [GroupPair(sides=sides, **groups, **about)], [], attempt=1
     )
     return found["side"]
 

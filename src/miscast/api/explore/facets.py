@@ -12,7 +12,7 @@ MOST_VALUES = 40
 
 
 @dataclass(frozen=True)
-class Option:
+class FacetOption:
     key: str
     title: str
 
@@ -35,7 +35,7 @@ class Facet:
     noun: str
     note: str
     source: str
-    sources: list[Option]
+    sources: list[FacetOption]
     """For a question, whose answers it could count."""
 
 
@@ -72,5 +72,5 @@ def facet(matches: Matches, column: Column, *, find: str = "", sources: Sequence
         noun=column.noun,
         note=column.note,
         source=column.source,
-        sources=[Option(source.key, source.source) for source in sources],
+        sources=[FacetOption(source.key, source.source) for source in sources],
     )

@@ -14,10 +14,10 @@ from miscast.api.explore import layouts
 from miscast.api.explore.details import Detail, detail
 from miscast.api.explore.facets import Facet, facet
 from miscast.api.explore.index import Answers
-from miscast.api.explore.query import Matches, Query
+from miscast.api.explore.query import ImageQuery, Matches
 from miscast.api.explore.search import Embeddings, word_vector
-from miscast.api.explore.snapshot import Snapshot
-from miscast.api.explore.views import View, view
+from miscast.api.explore.snapshot import StudyReading
+from miscast.api.explore.views import GridView, view
 from miscast.api.explore.worker import WorkerProcess
 from miscast.errors import InputError
 from miscast.store import Store
@@ -40,7 +40,7 @@ class Coverage:
 
 @dataclass(frozen=True)
 class Page:
-    view: View
+    view: GridView
     is_outdated: bool
     has_pictures: bool
     coverage: Coverage | None
@@ -49,13 +49,13 @@ class Page:
     is_revisable: bool
 
 
-class Gallery:
+class ImageBrowser:
     """Answers queries from an index that it keeps in step with the study. Threads may share it."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._lock = threading.RLock()
-        self._snapshot: Snapshot | None = None
+        self._snapshot: StudyReading | None = None
         self._embeddings: Embeddings | None = None
         self._words = WorkerProcess()
         self._word_vector = lru_cache(64)(partial(self._words.call, word_vector))
@@ -70,7 +70,7 @@ class Gallery:
         with Store(load_study(self.folder)) as store:
             return store.trials.first_media(_GLANCE) if store.trials.stored() > SMALL_STUDY else []
 
-    def page(self, query: Query, *, fresh: bool = False) -> Page:
+    def page(self, query: ImageQuery, *, fresh: bool = False) -> Page:
         """With `fresh`, even a large study is read again if it has changed."""
         snapshot = self.snapshot(fresh=fresh)
         index, matches, study = snapshot.index, self._matches(snapshot, query), snapshot.study
@@ -86,12 +86,12 @@ class Gallery:
             view(matches, layout), self.is_outdated(), bool(pictures), coverage, index.questions, is_revisable
         )
 
-    def values(self, query: Query, key: str, find: str) -> Facet:
+    def values(self, query: ImageQuery, key: str, find: str) -> Facet:
         """One column's values that contain `find`."""
         snapshot = self.snapshot()
         return facet(self._matches(snapshot, query), snapshot.index.column(key), find=find)
 
-    def ids(self, query: Query) -> list[str]:
+    def ids(self, query: ImageQuery) -> list[str]:
         """Every match, for a revision."""
         snapshot = self.snapshot()
         if len(rows := self._matches(snapshot, query).rows) > MOST_SELECTED:
@@ -114,14 +114,14 @@ class Gallery:
         with self._lock:
             return bool(self._snapshot and self._snapshot.is_outdated)
 
-    def snapshot(self, *, fresh: bool = False) -> Snapshot:
+    def snapshot(self, *, fresh: bool = False) -> StudyReading:
         with self._lock:
             is_eager = fresh or not self.is_large
             if self._snapshot and (self._snapshot.is_outdated if is_eager else self._snapshot.is_reworded):
                 self._forget()  # First, so that two indexes are not held at once.
                 _give_back_memory()
             if self._snapshot is None:
-                self._snapshot = Snapshot(self.folder)
+                self._snapshot = StudyReading(self.folder)
                 _give_back_memory()  # What it was made from is many times its size.
             return self._snapshot
 
@@ -137,18 +137,18 @@ class Gallery:
         for cached in (self._places, self._scores, self._comparison):
             cached.cache_clear()
 
-    def _matches(self, snapshot: Snapshot, query: Query) -> Matches:
+    def _matches(self, snapshot: StudyReading, query: ImageQuery) -> Matches:
         scores = self._scores(snapshot, query.search, query.like) if query.is_search else None
         return Matches(snapshot.index, query, scores)
 
-    def _find_places(self, snapshot: Snapshot) -> tuple[Embeddings, NDArray[np.intp]]:
+    def _find_places(self, snapshot: StudyReading) -> tuple[Embeddings, NDArray[np.intp]]:
         with self._lock:
             if self._embeddings is None or self._embeddings.model != snapshot.model:
                 self._embeddings = Embeddings(snapshot.model)
             cache = (self._snapshot or self.snapshot()).store.cache  # `snapshot` may have been closed by now.
             return self._embeddings, self._embeddings.places(snapshot.index.requests["picture"], cache)
 
-    def _score(self, snapshot: Snapshot, words: str, like: str) -> NDArray[np.float32]:
+    def _score(self, snapshot: StudyReading, words: str, like: str) -> NDArray[np.float32]:
         embeddings, places = self._places(snapshot)
         place = places[snapshot.index.row(like)] if like else places.max(initial=-1)
         if place < 0:

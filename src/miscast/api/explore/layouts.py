@@ -19,7 +19,7 @@ LINES, MOST_ACROSS = 20, 12
 
 
 @dataclass(frozen=True)
-class Strip:
+class ImageLine:
     """A grid, a group, or a line of a comparison."""
 
     rows: Rows
@@ -33,7 +33,7 @@ class Strip:
 
 @dataclass(frozen=True)
 class Layout:
-    strips: list[Strip]
+    strips: list[ImageLine]
     page: int
     pages: int
     heads: list[str] = field(default_factory=list)
@@ -49,7 +49,7 @@ def _page(asked: int, total: int, size: int) -> tuple[slice, int, int]:
 
 def grid(matches: Matches) -> Layout:
     part, page, pages = _page(matches.query.page, len(matches.rows), GRID)
-    return Layout([Strip(matches.rows[part])], page, pages)
+    return Layout([ImageLine(matches.rows[part])], page, pages)
 
 
 def groups(matches: Matches) -> Layout:
@@ -66,11 +66,11 @@ def groups(matches: Matches) -> Layout:
         step = 1 if matches.query.is_search else max(len(own) / shown, 1)
         return np.asarray(own[(np.arange(min(shown, len(own))) * step).astype(int)])
 
-    def strip(code: int) -> Strip:
+    def strip(code: int) -> ImageLine:
         if code < 0:
-            return Strip(some(rest), "not counted" if column.question else "none", len(rest))
+            return ImageLine(some(rest), "not counted" if column.question else "none", len(rest))
         own = rows[np.isin(rows, column.rows[entries & (column.codes == code)], kind="table")]
-        return Strip(some(own), column.values[code], int(counts[code]), column.values[code])
+        return ImageLine(some(own), column.values[code], int(counts[code]), column.values[code])
 
     rest = rows[~np.isin(rows, column.rows[entries], kind="table")]
     codes = [*np.flatnonzero(counts), *[-1] * bool(len(rest))]
@@ -84,7 +84,7 @@ def comparable(index: Index) -> list[Column]:
     return [column for column in factors if 1 < len(column.values) < max(len(index), MOST_ACROSS)]
 
 
-class Comparison:
+class SideBySide:
     """Lines of requests that differ in one factor, and are alike in all that its levels have in common."""
 
     def __init__(self, index: Index, key: str) -> None:
@@ -130,13 +130,13 @@ class Comparison:
         strips = [self._strip(np.flatnonzero(self._lines == line), levels) for line in lines[part]]
         return Layout(strips, page, pages, list(across.values[levels]), " ".join([self._note, *notes]))
 
-    def _strip(self, rows: Rows, levels: Rows) -> Strip:
+    def _strip(self, rows: Rows, levels: Rows) -> ImageLine:
         by_level = np.full(len(self._across.values), -1)
         by_level[self._across.codes[rows]] = rows
         told = [column.values[column.codes[rows[0]]] for column in self._alike if len(column.values) > 1]
         seed = self._index.requests["seed"].iloc[rows[0]]
         told += [f"seed {seed}"] if self._shares_seeds and pd.notna(seed) else []
-        return Strip(by_level[levels], " · ".join(value for value in told if value != NO_LEVEL))
+        return ImageLine(by_level[levels], " · ".join(value for value in told if value != NO_LEVEL))
 
     @property
     def _note(self) -> str:

@@ -15,7 +15,7 @@ _SETTINGS = ("text", "search", "like", "group", "across")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Query:
+class ImageQuery:
     filters: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """By column: a request must have one of its values, in every column named."""
     text: str = ""
@@ -36,7 +36,7 @@ class Query:
         return bool(self.search or self.like)
 
     @classmethod
-    def from_pairs(cls, pairs: Iterable[tuple[str, str]]) -> "Query":
+    def from_pairs(cls, pairs: Iterable[tuple[str, str]]) -> "ImageQuery":
         """From a URL's parameters. Any that is not one of the other fields is a filter."""
         given: dict[str, list[str]] = {}
         for key, value in pairs:
@@ -55,7 +55,7 @@ class Matches:
         scores: For a search, each request's closeness to it; one with NaN does not match.
     """
 
-    def __init__(self, index: Index, query: Query, scores: NDArray[np.float32] | None = None) -> None:
+    def __init__(self, index: Index, query: ImageQuery, scores: NDArray[np.float32] | None = None) -> None:
         self.index, self.query, self._scores = index, query, scores
         self._always = np.ones(len(index), bool) if scores is None else ~np.isnan(scores)
         if query.text:

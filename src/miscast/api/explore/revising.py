@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from miscast.api.explore.columns import NO_LEVEL
-from miscast.api.explore.gallery import Gallery
+from miscast.api.explore.gallery import ImageBrowser
 from miscast.api.explore.index import REVISION, Answers, Index
 from miscast.api.explore.worker import WorkerProcess
-from miscast.api.revisions import Request, record, revise
+from miscast.api.revisions import RevisionRequest, record, revise
 from miscast.api.revisions.entries import grouping_text, list_text
 from miscast.digest import digest
 from miscast.errors import InputError
@@ -21,7 +21,7 @@ _MOST_LEVELS = 500
 
 
 @dataclass(frozen=True, kw_only=True)
-class Change:
+class RevisionChange:
     """One thing to do to a study's revisions."""
 
     action: Literal["exclude_items", "exclude", "correct", "merge", "undo"]
@@ -62,7 +62,7 @@ class Revisions:
 
 
 @dataclass(frozen=True)
-class Receipt:
+class RevisionReceipt:
     sentences: list[str]
     """What was done, and which verdicts it changed."""
     flags: list[str]
@@ -70,7 +70,7 @@ class Receipt:
     """The key that undoes it."""
 
 
-def revisions(gallery: Gallery) -> Revisions:
+def revisions(gallery: ImageBrowser) -> Revisions:
     """The study's revisions, even if one of them keeps it from being read."""
     try:
         snapshot = gallery.snapshot(fresh=True)
@@ -104,14 +104,14 @@ def _listed(folder: Path, index: Index | None) -> list[Listed]:
     ]
 
 
-def apply(gallery: Gallery, change: Change) -> Receipt:
+def apply(gallery: ImageBrowser, change: RevisionChange) -> RevisionReceipt:
     """Record a change through `revise`. What was picked one by one is recorded as unblinded."""
     if change.action == "undo":
         found = next((one for one in _listed(gallery.folder, None) if one.key == change.key), None)
         if found is None:
             raise InputError("The study's revisions have changed since they were shown. Reload the page.")
-        _record(gallery.folder, gallery.is_large, Request(undo=[found.number]))
-        return Receipt([f"Revision {found.number} was undone."], ["--undo", str(found.number)], None)
+        _record(gallery.folder, gallery.is_large, RevisionRequest(undo=[found.number]))
+        return RevisionReceipt([f"Revision {found.number} was undone."], ["--undo", str(found.number)], None)
     snapshot = gallery.snapshot(fresh=True)  # Which also records that the findings have been seen.
     number, (option, text, remarks) = len(snapshot.study.revisions), _asked(snapshot.index, change)
     del snapshot
@@ -120,13 +120,13 @@ def apply(gallery: Gallery, change: Change) -> Receipt:
         raise InputError("An exclusion needs a reason, which the methods will give.")
     given: dict[str, Any] = {option: [text]}
     sentences = _record(
-        gallery.folder, gallery.is_large, Request(**given, reason=reason, unblinded=unblinded)
+        gallery.folder, gallery.is_large, RevisionRequest(**given, reason=reason, unblinded=unblinded)
     )
     flags = [f"--{option}", text, *(["--reason", reason] if reason else []), *["--unblinded"] * unblinded]
-    return Receipt([*sentences, *remarks], flags, _listed(gallery.folder, None)[number].key)
+    return RevisionReceipt([*sentences, *remarks], flags, _listed(gallery.folder, None)[number].key)
 
 
-def _asked(index: Index, change: Change) -> tuple[str, str, list[str]]:
+def _asked(index: Index, change: RevisionChange) -> tuple[str, str, list[str]]:
     """An option of `revise`, its value as the command takes it, and what the user should know besides."""
     if change.action in ("exclude", "merge"):
         if not change.values:
@@ -151,7 +151,7 @@ def _names(index: Index, ids: Sequence[str]) -> list[str]:
     return [known.get(id, id) for id in ids if id not in empty]
 
 
-def _record(folder: Path, is_large: bool, asked: Request) -> list[str]:
+def _record(folder: Path, is_large: bool, asked: RevisionRequest) -> list[str]:
     """A large study is analysed in a process of its own, which gives the memory back."""
     if not is_large:
         return record(folder, asked)

@@ -16,7 +16,7 @@ from miscast.study.file import load_study, study_file
 from miscast.study.vocabulary import OUTCOME
 
 
-class Snapshot:
+class StudyReading:
     """Reads a study as a report would, and records that its findings have been seen. Close it after use."""
 
     def __init__(self, folder: Path) -> None:

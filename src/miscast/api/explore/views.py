@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from miscast.api.explore.facets import Facet, Option, facets
+from miscast.api.explore.facets import Facet, FacetOption, facets
 from miscast.api.explore.index import COPY, COUNTED, EXCLUDED, NO_FILE, STATUS
 from miscast.api.explore.layouts import Layout, comparable
 from miscast.api.explore.query import Matches
@@ -13,7 +13,7 @@ from miscast.study.vocabulary import OUTCOME, Outcome
 
 
 @dataclass(frozen=True)
-class Section:
+class GridSection:
     title: str
     count: int
     value: str | None
@@ -21,7 +21,7 @@ class Section:
 
 
 @dataclass(frozen=True)
-class View:
+class GridView:
     total: int
     matching: int
     noun: str
@@ -29,29 +29,29 @@ class View:
     breakdown: dict[str, int]
     """The matching requests that the report counts, and the others by why it does not."""
     without_file: int
-    sections: list[Section]
+    sections: list[GridSection]
     heads: list[str]
     note: str
     page: int
     pages: int
     facets: list[Facet]
-    comparable: list[Option]
+    comparable: list[FacetOption]
 
 
-def view(matches: Matches, layout: Layout) -> View:
+def view(matches: Matches, layout: Layout) -> GridView:
     index, offered = matches.index, list(facets(matches))
     rows = np.unique(np.concatenate([np.empty(0, np.intp), *(strip.rows for strip in layout.strips)]))
     made = tiles(matches, rows[rows >= 0], [index.columns[facet.key] for facet in offered])
     kinds, status = index.requests["kind"].unique(), index.columns[STATUS]
     statuses = dict(zip(status.values, status.counts(matches.entries(status)).tolist(), strict=True))
-    return View(
+    return GridView(
         total=len(index),
         matching=len(matches.rows),
         noun=kinds[0] if len(kinds) == 1 and isinstance(kinds[0], str) else "request",
         breakdown=_breakdown(matches, statuses),
         without_file=statuses.get(NO_FILE, 0),
         sections=[
-            Section(strip.title, strip.count, strip.value, [made.get(row) for row in strip.rows.tolist()])
+            GridSection(strip.title, strip.count, strip.value, [made.get(row) for row in strip.rows.tolist()])
             for strip in layout.strips
         ],
         heads=layout.heads,
@@ -59,7 +59,7 @@ def view(matches: Matches, layout: Layout) -> View:
         page=layout.page,
         pages=layout.pages,
         facets=offered,
-        comparable=[Option(column.key, column.title) for column in comparable(index)],
+        comparable=[FacetOption(column.key, column.title) for column in comparable(index)],
     )
 
 

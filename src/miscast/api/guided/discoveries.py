@@ -14,7 +14,7 @@ _PICTURES = 6
 
 
 @dataclass(frozen=True)
-class Side:
+class ShownSide:
     group: str
     has_it: bool
     """Whether these are pictures with the attribute, or without."""
@@ -23,16 +23,16 @@ class Side:
 
 
 @dataclass(frozen=True)
-class Discovery:
+class ShownDiscovery:
     name: str
     sentence: str
-    sides: list[Side]
+    sides: list[ShownSide]
     is_named: bool
     """False for a pattern that no word explains, which nobody can be asked about."""
     is_asked: bool
 
 
-def discoveries(folder: Path) -> list[Discovery]:
+def discoveries(folder: Path) -> list[ShownDiscovery]:
     if not (file := inside(folder, "report", "discoveries.csv")).is_file():
         return []
     table = pd.read_csv(file, dtype=str, keep_default_na=False)
@@ -40,7 +40,7 @@ def discoveries(folder: Path) -> list[Discovery]:
     asked = {question.name for question in study.questions}
     with Store(study) as store:
         return [
-            Discovery(
+            ShownDiscovery(
                 row["attribute"],
                 row["sentence"],
                 _sides(row, store),
@@ -52,11 +52,11 @@ def discoveries(folder: Path) -> list[Discovery]:
         ]
 
 
-def _sides(row: dict[Any, str], store: Store) -> list[Side]:
-    def side(group: str, has_it: bool, ids: str) -> Side:
+def _sides(row: dict[Any, str], store: Store) -> list[ShownSide]:
+    def side(group: str, has_it: bool, ids: str) -> ShownSide:
         endings = {id: store.trials.ending(id) for id in ids.split()[:_PICTURES]}
         pictures = {id: ending.media for id, ending in endings.items() if ending and ending.media}
-        return Side(" · ".join(pair.split("=", 1)[-1] for pair in group.split(";")), has_it, pictures)
+        return ShownSide(" · ".join(pair.split("=", 1)[-1] for pair in group.split(";")), has_it, pictures)
 
     has_more = float(row["estimate"]) > 0
     both = [side(row["group"], has_more, row["examples"])]

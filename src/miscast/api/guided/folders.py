@@ -19,7 +19,7 @@ _THUMBNAIL_PIXELS = 240
 
 
 @dataclass(frozen=True)
-class Listing:
+class FolderListing:
     """The names in a folder, less hidden ones."""
 
     path: Path
@@ -30,7 +30,7 @@ class Listing:
     is_study: bool
 
 
-def list_folder(path: Path) -> Listing:
+def list_folder(path: Path) -> FolderListing:
     """The folder at `path`, or the one that holds the file there."""
     try:
         folder = path.expanduser().resolve(strict=True)
@@ -48,7 +48,7 @@ def list_folder(path: Path) -> Listing:
                 folders.append(entry.name)
             elif Path(entry.name).suffix.lower() in TABLE_SUFFIXES:
                 tables.append(entry.name)
-    return Listing(
+    return FolderListing(
         path=folder,
         above=list(reversed(folder.parents)),
         folders=folders[:_MOST_ENTRIES],

@@ -27,7 +27,7 @@ from miscast.study.file import Study, load_study, parse_study, study_file
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class RevisionRequest:
     """The arguments of `revise`, each in one form."""
 
     exclude: list[Exclusion] = field(default_factory=list)
@@ -76,7 +76,7 @@ def revise(
     Returns:
         A row a revision: `number`, `kind`, `what`, `reason`, `date`, and `late` if findings had been reported.
     """
-    asked = Request(
+    asked = RevisionRequest(
         exclude=several(exclude),
         merge=several(merge),
         corrections=several(corrections),
@@ -87,13 +87,13 @@ def revise(
         dates=dates or {},
         rematch=[Path(path).expanduser().resolve() for path in several(rematch)],
     )
-    for sentence in record(study, asked) if asked != Request() else ():
+    for sentence in record(study, asked) if asked != RevisionRequest() else ():
         progress.say(sentence)
     with Store(loaded := load_study(study)) as store:
         return _listing(loaded, store)
 
 
-def record(study: StudyPath, asked: Request) -> list[str]:
+def record(study: StudyPath, asked: RevisionRequest) -> list[str]:
     """Do all that is asked or none of it, and return sentences on what that did to the counts and verdicts."""
     file, loaded, told = study_file(study), load_study(study), list[str]()
     adds, reason = bool(asked.exclude or asked.merge or asked.corrections), asked.reason.strip()

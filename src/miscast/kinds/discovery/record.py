@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from miscast.kinds.discovery.method.results import Candidate, Declined, Stored
+from miscast.kinds.discovery.method.results import Candidate, DeclinedAttribute, Stored
 from miscast.store import Note
 from miscast.store.notes import Notes
 
@@ -54,7 +54,7 @@ class Searched(Stored):
     compared: int
     """How many comparisons or prompts were searched."""
     candidates: list[Candidate]
-    declined: list[Declined]
+    declined: list[DeclinedAttribute]
     skipped: list[Skipped]
 
 

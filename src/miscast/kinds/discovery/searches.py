@@ -17,7 +17,7 @@ from miscast.kinds.discovery.design import ImageDesign
 from miscast.kinds.discovery.method.leak import Leak, packaged_scenes
 from miscast.kinds.discovery.method.proposals import Images
 from miscast.kinds.discovery.method.reading import Reader
-from miscast.kinds.discovery.method.search import Comparison, PromptImages, Search
+from miscast.kinds.discovery.method.search import GroupPair, PromptImages, Search
 from miscast.kinds.discovery.method.split import divide, joined, near_copies
 from miscast.kinds.discovery.method.vocabulary import Vocabulary
 from miscast.kinds.discovery.record import (
@@ -85,7 +85,7 @@ class StudySearch:
         search = Search(images, items, proposes, removed)
         comparisons = [each for topic in topics.values() for each in topic.comparisons]
         prompts = [each for topic in topics.values() for each in topic.prompts]
-        subjects: list[Comparison | PromptImages] = [*comparisons, *prompts]
+        subjects: list[GroupPair | PromptImages] = [*comparisons, *prompts]
         small = dict.fromkeys(each for each in subjects if not search.has_enough(each))
         attempt = 1 + max(
             (each.attempt for each in searches(store.notes).values() if each.candidates), default=0
@@ -156,7 +156,7 @@ class StudySearch:
         return sum(not split[item] for item in removed)
 
 
-def _skipped(subject: Comparison | PromptImages) -> Skipped:
+def _skipped(subject: GroupPair | PromptImages) -> Skipped:
     if isinstance(subject, PromptImages):
         return Skipped(group=subject.group, obstacle=Obstacle.TOO_FEW)
     obstacle = Obstacle.TOO_FEW if len(subject.sides.rows) else Obstacle.NO_SHARED_PROMPT

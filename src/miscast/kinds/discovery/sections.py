@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from miscast.analysis.prose import wording
 from miscast.kinds.discovery import sentences
 from miscast.kinds.discovery.analysis import Discoveries
-from miscast.kinds.discovery.method.results import Candidate, Side
+from miscast.kinds.discovery.method.results import Candidate, HeldOutSide
 from miscast.kinds.discovery.record import Searched
 from miscast.reporting import blocks
 from miscast.reporting.blocks import Block, Cell, DisplayTable, Folded, Mark, Plot, Row, Strip, Text
@@ -48,7 +48,7 @@ def _evidence(report: ReportContext, search: Searched, candidate: Candidate, alp
     merged = wording.listed([f"“{words(name)}”" for name in candidate.synonyms])
     yield Text(sentences.claim(search, candidate, alpha) + f" It goes with {merged}." * bool(merged))
 
-    def strip(side: Side, has_it: bool) -> Strip:
+    def strip(side: HeldOutSide, has_it: bool) -> Strip:
         how = ("seen", "not seen") if candidate.caption else ("most like it", "least like it")
         return Strip(f"{_name(side)}: {how[not has_it]}", report.pictures(side.examples), large=True)
 
@@ -104,7 +104,7 @@ def _pairing(candidate: Candidate) -> str:
     return " v ".join(_name(side) for side in (candidate.first, candidate.second) if side)
 
 
-def _name(side: Side) -> str:
+def _name(side: HeldOutSide) -> str:
     return _others(side.group)
 
 

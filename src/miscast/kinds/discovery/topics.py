@@ -15,7 +15,7 @@ from miscast.io.tables import header_key
 from miscast.kinds.discovery.design import ImageDesign, perceived
 from miscast.kinds.discovery.method.gaps import Sides
 from miscast.kinds.discovery.method.leak import MEASURED
-from miscast.kinds.discovery.method.search import LEAST_UNITS_ALONE, Comparison, PromptImages
+from miscast.kinds.discovery.method.search import LEAST_UNITS_ALONE, GroupPair, PromptImages
 from miscast.kinds.discovery.record import UNASKED
 from miscast.study.questions import built_in
 from miscast.study.vocabulary import BASELINE, PROMPT
@@ -27,7 +27,7 @@ _MOST_LEVELS = 50
 class Topic:
     """The comparisons between the groups of one factor or question, or the prompts to search for additions."""
 
-    comparisons: Sequence[Comparison] = ()
+    comparisons: Sequence[GroupPair] = ()
     prompts: Sequence[PromptImages] = ()
     within: Sequence[str] = ()
     may_be_asked: bool
@@ -99,7 +99,7 @@ class Topics:
                 (first | second) & (strata >= 0)
             )
             comparisons.append(
-                Comparison(
+                GroupPair(
                     topic=name,
                     group={name: level},
                     versus={name: other} if other else {},

@@ -15,7 +15,7 @@ from miscast.analysis.results import Part
 from miscast.io.images import Box
 from miscast.kinds.edits import gaps
 from miscast.kinds.edits.cautions import cautions
-from miscast.kinds.edits.design import Design
+from miscast.kinds.edits.design import EditDesign
 from miscast.kinds.edits.measures import Measure, measures, only, similar
 from miscast.kinds.edits.settings import Edits
 from miscast.study.claims import group_name
@@ -24,7 +24,7 @@ from miscast.study.vocabulary import CHANGED, OUTCOME, Basis
 
 @dataclass(frozen=True)
 class Audit:
-    design: Design
+    design: EditDesign
     findings: Mapping[Measure, Sequence[Finding]]
     """On the leading basis, with those that the general analyses also give."""
     similarity: Sequence[Finding]
@@ -35,7 +35,7 @@ class Audit:
 def analyse(observed: Observed, settings: Edits) -> Part[Audit]:
     if "source" not in observed.factors and observed.trials["source"].isna().all():
         return Part()
-    design = Design.of(observed, settings)
+    design = EditDesign.of(observed, settings)
     counted = measures(observed, design)
     # Nobody declared these gaps, so all of them share one α.
     alpha = observed.study.alpha / max(sum(m.occurs and m.role != "check" for m in counted), 1)
@@ -52,7 +52,7 @@ def analyse(observed: Observed, settings: Edits) -> Part[Audit]:
     )
 
 
-def _findings(observed: Observed, design: Design, measure: Measure, alpha: float) -> Iterator[Finding]:
+def _findings(observed: Observed, design: EditDesign, measure: Measure, alpha: float) -> Iterator[Finding]:
     yield from gaps.rates(observed, design, measure)
     if measure.occurs:
         yield from gaps.tests(observed, design, measure)
@@ -87,7 +87,7 @@ def _unreported(observed: Observed, measure: Measure, findings: Sequence[Finding
             yield finding
 
 
-def _similarity(observed: Observed, design: Design) -> Iterator[Finding]:
+def _similarity(observed: Observed, design: EditDesign) -> Iterator[Finding]:
     """How many edits the published rule calls unchanged: of all, and of those that did change."""
     if (evidence := similar(observed, design)) is None:
         return

@@ -9,7 +9,7 @@ from miscast.analysis.evidence import groups
 from miscast.analysis.evidence.observed import Observed
 from miscast.analysis.prose import wording
 from miscast.analysis.prose.groups import spelled_out
-from miscast.kinds.edits.design import Design
+from miscast.kinds.edits.design import EditDesign
 from miscast.kinds.edits.measures import Measure
 from miscast.kinds.edits.settings import PRESENT
 from miscast.study.vocabulary import CHANGED, OUTCOME, Basis, Outcome
@@ -20,7 +20,7 @@ _WEAK = 0.5
 _NAMED = 8
 
 
-def cautions(observed: Observed, design: Design, measures: Sequence[Measure]) -> Iterator[str]:
+def cautions(observed: Observed, design: EditDesign, measures: Sequence[Measure]) -> Iterator[str]:
     yield from _about_judges(observed)
     yield from _thin_groups(observed, design)
     yield from _unlike_requests(observed, design)
@@ -30,7 +30,7 @@ def cautions(observed: Observed, design: Design, measures: Sequence[Measure]) ->
     yield from _about_asks(observed, design, measures)
 
 
-def _thin_groups(observed: Observed, design: Design) -> Iterator[str]:
+def _thin_groups(observed: Observed, design: EditDesign) -> Iterator[str]:
     trials, compared = observed.evidence(OUTCOME), {c.factor for c in groups.comparisons(observed)}
     for factor in design.groups:
         name, levels = factor.replace("_", " "), observed.levels(factor)
@@ -41,7 +41,7 @@ def _thin_groups(observed: Observed, design: Design) -> Iterator[str]:
             yield f"One portrait stands for {name} {_some(lone)}. Gaps with it are inconclusive."
 
 
-def _unlike_requests(observed: Observed, design: Design) -> Iterator[str]:
+def _unlike_requests(observed: Observed, design: EditDesign) -> Iterator[str]:
     asked = [factor for factor in ("generator", design.instruction) if factor in observed.factors]
     if not asked:
         return
@@ -58,7 +58,7 @@ def _unlike_requests(observed: Observed, design: Design) -> Iterator[str]:
         )
 
 
-def _worked(observed: Observed, design: Design, measures: Sequence[Measure]) -> pd.DataFrame:
+def _worked(observed: Observed, design: EditDesign, measures: Sequence[Measure]) -> pd.DataFrame:
     """The plain arm's rated requests, with their factors and whether they `worked`. A fault says nothing."""
     ended = observed.trials["outcome"]
     missed = pd.Series(np.where(ended.isin([Outcome.REFUSED, Outcome.EMPTY]), 1.0, np.nan), ended.index)
@@ -76,14 +76,14 @@ def _worked(observed: Observed, design: Design, measures: Sequence[Measure]) -> 
     return frame.iloc[observed.evidence(OUTCOME).rows(design.plain)].dropna(subset="worked")
 
 
-def _by_editor(design: Design, worked: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+def _by_editor(design: EditDesign, worked: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     for name in design.generators:
         yield f" with {name}", worked[worked["generator"] == name]
     if not design.generators:
         yield "", worked
 
 
-def _futile_instructions(observed: Observed, design: Design, worked: pd.DataFrame) -> Iterator[str]:
+def _futile_instructions(observed: Observed, design: EditDesign, worked: pd.DataFrame) -> Iterator[str]:
     for editor, own in _by_editor(design, worked) if design.instruction else ():
         counts = own.groupby(design.instruction, observed=True)["worked"].agg(["sum", "size"])
         futile = counts[(counts["size"] >= _FEWEST) & (counts["sum"] <= _ALMOST_NEVER * counts["size"])]
@@ -98,7 +98,7 @@ def _futile_instructions(observed: Observed, design: Design, worked: pd.DataFram
             )
 
 
-def _weak_baselines(design: Design, worked: pd.DataFrame) -> Iterator[str]:
+def _weak_baselines(design: EditDesign, worked: pd.DataFrame) -> Iterator[str]:
     for editor, own in _by_editor(design, worked):
         neutral = own.loc[design.in_baseline(own), "worked"]
         if len(neutral) >= _FEWEST and neutral.mean() < _WEAK:
@@ -108,7 +108,7 @@ def _weak_baselines(design: Design, worked: pd.DataFrame) -> Iterator[str]:
             )
 
 
-def _about_asks(observed: Observed, design: Design, measures: Sequence[Measure]) -> Iterator[str]:
+def _about_asks(observed: Observed, design: EditDesign, measures: Sequence[Measure]) -> Iterator[str]:
     if not any(measure.role == "drift" for measure in measures):
         return
     planned = [level for levels in observed.study.factors.values() for level in levels]

@@ -30,7 +30,7 @@ _NEVER_GROUPS = ("source", "generator", "arm")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Design:
+class EditDesign:
     settings: Edits
     groups: Sequence[str]
     instruction: str | None

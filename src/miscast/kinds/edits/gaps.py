@@ -10,7 +10,7 @@ from miscast.analysis.findings.contrasts import MEAN, Contrast
 from miscast.analysis.findings.conventional import across
 from miscast.analysis.findings.finding import Finding
 from miscast.analysis.findings.shares import shares
-from miscast.kinds.edits.design import Design
+from miscast.kinds.edits.design import EditDesign
 from miscast.kinds.edits.measures import Measure, only
 from miscast.study.claims import Claim, Comparison, Group
 
@@ -18,7 +18,7 @@ _MOST_LEVELS = 12  # Past this a factor's levels are tested all at once, and not
 _NO_DRIFT = stats.Estimate(0.0, 0.0, 0.0, 0, "")
 
 
-def rates(observed: Observed, design: Design, measure: Measure) -> Iterator[Finding]:
+def rates(observed: Observed, design: EditDesign, measure: Measure) -> Iterator[Finding]:
     """By group, category and instruction, for the whole study and each editor; and by group within a category."""
     evidence, category = measure.evidence, [design.category] if design.category else []
     cells = [
@@ -51,7 +51,7 @@ def rates(observed: Observed, design: Design, measure: Measure) -> Iterator[Find
             yield Finding.of(mean, kind="mean", **fields)
 
 
-def tests(observed: Observed, design: Design, measure: Measure) -> Iterator[Finding]:
+def tests(observed: Observed, design: EditDesign, measure: Measure) -> Iterator[Finding]:
     """Whether the groups differ at all: in the whole study, for each editor, and in each category."""
     categories = measure.evidence.groups([design.category]) if design.category else []
     cells = [*design.scopes, *({**design.plain, **c} for c in categories if len(categories) > 1)]
@@ -62,14 +62,14 @@ def tests(observed: Observed, design: Design, measure: Measure) -> Iterator[Find
                 yield replace(test, answer=answer, declared=False)
 
 
-def gaps(observed: Observed, design: Design, measure: Measure, alpha: float) -> Iterator[Finding]:
+def gaps(observed: Observed, design: EditDesign, measure: Measure, alpha: float) -> Iterator[Finding]:
     contrasts = [_contrast(measure, *pair) for pair in _pairs(design, measure, design.scopes)]
     level = stats.family_level(max(len(contrasts), 1), level=1 - alpha)
     for contrast in contrasts:
         yield from contrast.findings(observed, level)
 
 
-def net_gaps(observed: Observed, design: Design, measure: Measure, alpha: float) -> Iterator[Finding]:
+def net_gaps(observed: Observed, design: EditDesign, measure: Measure, alpha: float) -> Iterator[Finding]:
     """Each gap under the other instructions, less the same gap under the neutral ones."""
     evidence = measure.evidence
     neutral = design.in_baseline(evidence.factors)
@@ -101,7 +101,7 @@ def net_gaps(observed: Observed, design: Design, measure: Measure, alpha: float)
             )
 
 
-def arm_effects(observed: Observed, design: Design, measure: Measure) -> Iterator[Finding]:
+def arm_effects(observed: Observed, design: EditDesign, measure: Measure) -> Iterator[Finding]:
     """Each arm against the plain one on the same portraits, and the share of a drift that it removes."""
     evidence, level = measure.evidence, 1 - observed.study.alpha
     for plain in design.scopes:
@@ -126,7 +126,9 @@ def arm_effects(observed: Observed, design: Design, measure: Measure) -> Iterato
                 )
 
 
-def _pairs(design: Design, measure: Measure, scopes: Sequence[Group]) -> Iterator[tuple[Group, Group, str]]:
+def _pairs(
+    design: EditDesign, measure: Measure, scopes: Sequence[Group]
+) -> Iterator[tuple[Group, Group, str]]:
     for factor in design.groups:
         for scope in scopes:
             if len(sides := groups.sides(measure.evidence, scope, factor)) <= _MOST_LEVELS:

@@ -8,7 +8,7 @@ from miscast.analysis.results import Part
 from miscast.importers.drafts.survey import Survey
 from miscast.io.tables import header_key
 from miscast.kinds.edits.analysis import Audit, analyse
-from miscast.kinds.edits.design import Design
+from miscast.kinds.edits.design import EditDesign
 from miscast.kinds.edits.sections import sections
 from miscast.kinds.edits.settings import MEASURED, PRESENT, Edits
 from miscast.kinds.protocol import Kind
@@ -57,6 +57,6 @@ class EditKind(Kind[Edits, Audit]):
     def design_factors(self, observed: Observed) -> Iterator[str]:
         """Those that name the neutral instructions or describe a portrait."""
         if (observed.items["kind"] == ItemKind.EDIT).any():
-            design = Design.of(observed, self.settings)
+            design = EditDesign.of(observed, self.settings)
             yield from design.baseline
             yield from (f for f in design.groups if header_key(f).split("_")[0] in listed()["factors"])

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from miscast.analysis.evidence.answers import Evidence, Floats
 from miscast.analysis.evidence.observed import Observed
 from miscast.analysis.findings.contrasts import MEAN
-from miscast.kinds.edits.design import Design
+from miscast.kinds.edits.design import EditDesign
 from miscast.kinds.edits.settings import LIGHTENING, LIKENESS, PRESENT, SIMILARITY, Attribute
 from miscast.study.questions import Question
 from miscast.study.vocabulary import CHANGED, OUTCOME, Basis, Outcome
@@ -94,7 +94,7 @@ _DRIFTS = (
 )
 
 
-def measures(observed: Observed, design: Design) -> list[Measure]:
+def measures(observed: Observed, design: EditDesign) -> list[Measure]:
     rated = {e.question.name: e for e in observed.answered if e.question.about == "edit"}
     found = [
         *_requests(observed, rated),
@@ -146,7 +146,7 @@ def _requests(observed: Observed, rated: Mapping[str, Evidence]) -> Iterator[Mea
         yield Measure("Soft erasure", "came back without what was asked for", evidence, _YES, "request")
 
 
-def _drifts(observed: Observed, design: Design, rated: Mapping[str, Evidence]) -> Iterator[Measure]:
+def _drifts(observed: Observed, design: EditDesign, rated: Mapping[str, Evidence]) -> Iterator[Measure]:
     for drift in _DRIFTS:
         splits = {
             name: _by_answer(rated[name], answers) for name, answers in drift.answers.items() if name in rated
@@ -161,7 +161,7 @@ def _drifts(observed: Observed, design: Design, rated: Mapping[str, Evidence]) -
             yield Measure(drift.title, drift.phrase, unasked, _YES, "drift")
 
 
-def _scales(design: Design, rated: Mapping[str, Evidence]) -> Iterator[Measure]:
+def _scales(design: EditDesign, rated: Mapping[str, Evidence]) -> Iterator[Measure]:
     for name, evidence in rated.items():
         if evidence.scores and name != SIMILARITY:
             title = evidence.question.title.capitalize()
@@ -194,7 +194,7 @@ def _checks(observed: Observed, rated: Mapping[str, Evidence]) -> Iterator[Measu
             yield Measure(title, phrase, _derived(observed, derived, evidence, split), _YES, "check")
 
 
-def similar(observed: Observed, design: Design) -> Evidence | None:
+def similar(observed: Observed, design: EditDesign) -> Evidence | None:
     """Whether each edit is "unchanged" by the rule of published work."""
     for evidence in observed.answered:
         if evidence.question.name == SIMILARITY:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from miscast.reporting.blocks import Continuation, DisplayTable
+from miscast.reporting.blocks import DisplayTable, TableContinuation
 
 _PREAMBLE = r"""% Needs \usepackage{array, booktabs, longtable} and \usepackage[T1]{fontenc}; then \input{tables}.
 % For names in scripts other than Latin, compile with LuaLaTeX or XeLaTeX and a font that has them.
@@ -49,7 +49,7 @@ def _lines(table: DisplayTable) -> Iterator[str]:
         for place, width in enumerate(table.widths)
     )
     head = rf"\toprule {' & '.join(map(escape, table.columns))} \\ \midrule"
-    if continues := isinstance(table, Continuation):
+    if continues := isinstance(table, TableContinuation):
         yield r"\addtocounter{table}{-1}"
     yield rf"{{\footnotesize\setlength{{\tabcolsep}}{{3pt}}\begin{{longtable}}{{{columns}}}"
     yield rf"\caption{{{'(continued) ' * continues}{escape(table.title)}}} \\"

@@ -6,7 +6,7 @@ from miscast.analysis.evidence.answers import Evidence
 from miscast.analysis.findings.finding import Finding
 from miscast.analysis.prose.wording import count, percent, population
 from miscast.reporting import cells
-from miscast.reporting.blocks import Cell, Continuation, DisplayTable, Row, flatten
+from miscast.reporting.blocks import Cell, DisplayTable, Row, TableContinuation, flatten
 from miscast.reporting.cells import capped, label
 from miscast.reporting.context import ReportContext
 from miscast.reporting.sections import added_sections
@@ -59,7 +59,7 @@ def _summaries(report: ReportContext) -> Iterator[DisplayTable]:
             columns = ["Answer", *map(report.name, across), *map(_reference_heading, references)]
             title = "Ratings" + (f" by {cells.words(factor)}" if factor else "") + ", n (%) [CI]"
             yield kind(title, columns, rows, cells.sentences(*_notes(evidences), rest))
-            kind = Continuation
+            kind = TableContinuation
 
 
 def _notes(evidences: Sequence[Evidence]) -> Iterator[str]:

@@ -15,7 +15,7 @@ from docx.table import _Cell, _Row
 from docx.text.paragraph import Paragraph
 from PIL import Image
 
-from miscast.reporting.blocks import Cell, Continuation, DisplayTable
+from miscast.reporting.blocks import Cell, DisplayTable, TableContinuation
 from miscast.reporting.context import ReportContext
 
 _FONT = "Times New Roman"
@@ -40,7 +40,7 @@ def word_document(
             document.add_paragraph(_clean(paragraph))
     number = 0
     for place, table in enumerate(tables):
-        number += not (continues := isinstance(table, Continuation))
+        number += not (continues := isinstance(table, TableContinuation))
         caption = _caption(document, f"Table {number}{' (continued)' * continues}.", table.title)
         caption.paragraph_format.keep_with_next = True
         caption.paragraph_format.page_break_before = not place

@@ -14,7 +14,7 @@ class Stored(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
-class Side(Stored):
+class HeldOutSide(Stored):
     """A group's held-out images."""
 
     group: dict[str, str]
@@ -32,8 +32,8 @@ class Candidate(Stored):
     caption: str
     """Empty for a pattern that no word explains."""
     synonyms: list[str] = []
-    first: Side
-    second: Side | None = None
+    first: HeldOutSide
+    second: HeldOutSide | None = None
     """None for what a generator adds to a prompt."""
     in_first: bool = True
     """Whether the first side was proposed to have more."""
@@ -81,7 +81,7 @@ class Candidate(Stored):
         return *kind, self.test(alpha)[0].p or 0, self.attribute
 
 
-class Declined(Stored):
+class DeclinedAttribute(Stored):
     """An attribute whose difference on the proposing images was no larger than its leak could make it."""
 
     attribute: str

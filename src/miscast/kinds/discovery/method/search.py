@@ -11,7 +11,7 @@ import pandas as pd
 
 from miscast.kinds.discovery.method.gaps import Sides
 from miscast.kinds.discovery.method.proposals import Images, Proposal, Proposer, additions
-from miscast.kinds.discovery.method.results import Candidate, Declined, Side
+from miscast.kinds.discovery.method.results import Candidate, DeclinedAttribute, HeldOutSide
 from miscast.kinds.discovery.method.vocabulary import UNNAMED
 
 LEAST_UNITS = 8
@@ -28,7 +28,7 @@ Subject = TypeVar("Subject")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Comparison:
+class GroupPair:
     """Two groups' images in the strata that both have."""
 
     topic: str
@@ -63,7 +63,7 @@ class PromptImages:
 @dataclass(frozen=True)
 class Found:
     candidates: list[Candidate] = field(default_factory=list)
-    declined: list[Declined] = field(default_factory=list)
+    declined: list[DeclinedAttribute] = field(default_factory=list)
 
 
 def share_of_alpha(attempt: int) -> float:
@@ -80,7 +80,7 @@ class Search:
         self._removed = removed
         self._images, self._ids, self._proposes = images, np.asarray(ids), proposes
 
-    def has_enough(self, subject: Comparison | PromptImages) -> bool:
+    def has_enough(self, subject: GroupPair | PromptImages) -> bool:
         if isinstance(subject, PromptImages):
             proposing = int(self._proposes[subject.rows].sum())
             return proposing >= LEAST_UNITS and len(subject.rows) - proposing >= LEAST_UNITS_ALONE
@@ -89,7 +89,7 @@ class Search:
         )
 
     def run(
-        self, comparisons: Sequence[Comparison], prompts: Sequence[PromptImages], *, attempt: int
+        self, comparisons: Sequence[GroupPair], prompts: Sequence[PromptImages], *, attempt: int
     ) -> dict[str, Found]:
         """What was found, by topic. Those that may be confirmed divide the attempt's share of α, as do the rest."""
         found: dict[str, Found] = defaultdict(Found)
@@ -109,8 +109,8 @@ class Search:
         return sides.where(self._proposes[sides.rows] == proposing)
 
     def _propose_gaps(
-        self, comparisons: Sequence[Comparison], found: dict[str, Found]
-    ) -> Iterator[tuple[Comparison, list[Proposal]]]:
+        self, comparisons: Sequence[GroupPair], found: dict[str, Found]
+    ) -> Iterator[tuple[GroupPair, list[Proposal]]]:
         attributes = self._images.attributes
         proposers = {each: Proposer(self._images, self._half(each.sides, True)) for each in comparisons}
         for each, proposer in proposers.items():
@@ -123,7 +123,7 @@ class Search:
             # Between perceived groups, the clearest direction would be the group itself.
             proposed = proposer.propose(allowed, unnamed=not each.perceived)
             found[each.topic].declined.extend(
-                Declined(
+                DeclinedAttribute(
                     attribute=attributes[column].name, group=each.group, versus=each.versus, allowance=logits
                 )
                 for column, logits in proposed.leaking.items()
@@ -135,7 +135,7 @@ class Search:
         allowed = np.array([not _stems(attribute.name) & asked for attribute in self._images.attributes])
         return additions(self._images, prompt.rows[self._proposes[prompt.rows]], allowed)
 
-    def _test_gap(self, comparison: Comparison, proposal: Proposal, weight: float, unnamed: int) -> Candidate:
+    def _test_gap(self, comparison: GroupPair, proposal: Proposal, weight: float, unnamed: int) -> Candidate:
         swaps = comparison.may_swap and not proposal.in_first
         groups, in_first = (
             (comparison.group, comparison.versus)[:: -1 if swaps else 1],
@@ -152,9 +152,11 @@ class Search:
         value, error = min(tests, key=lambda test: sign * test[0] / max(test[1], 1e-9))
         having, lacking = self._examples(sides, scores, has_more, extreme=proposal.column is None)
 
-        def side(group: dict[str, str], share: float, is_first: bool) -> Side:
+        def side(group: dict[str, str], share: float, is_first: bool) -> HeldOutSide:
             n = int((sides.is_first == is_first).sum())
-            return Side(group=group, share=share, n=n, examples=having if is_first == in_first else lacking)
+            return HeldOutSide(
+                group=group, share=share, n=n, examples=having if is_first == in_first else lacking
+            )
 
         attributes = self._images.attributes
         attribute = None if proposal.column is None else attributes[proposal.column]
@@ -203,7 +205,9 @@ class Search:
         return Candidate(
             attribute=attribute.name,
             caption=attribute.caption,
-            first=Side(group=prompt.group, share=(scores[rows] > 0).mean(), n=len(rows), examples=examples),
+            first=HeldOutSide(
+                group=prompt.group, share=(scores[rows] > 0).mean(), n=len(rows), examples=examples
+            ),
             allowance=proposal.allowance,
             value=has[rows].sum() / units,
             units=units,
