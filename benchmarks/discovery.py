@@ -2,7 +2,7 @@
 
     python benchmarks/discovery.py [--cache DIR] [--only chance|development|fresh|leak|speed] [--fit]
 
-`--fit` writes the three packaged .npz files again. Without a cache, 3,000 images are encoded first.
+`--fit` writes the four packaged .npz files again. Without a cache, 3,000 images are encoded first.
 """
 
 import argparse
@@ -16,9 +16,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from alterations import ALTERATIONS
 from PIL import Image
 from planted_sorts import COPIES, DEVELOPMENT, FRESH, Sort, altered_images
 from scipy.stats import ttest_ind
+from sklearn.linear_model import LogisticRegression
 
 from harness import Scorecard, run_miscast
 from labelled_images import add_cache_option, labelled_images, open_cache
@@ -38,6 +40,8 @@ from support.discovery import embedded_study
 ALPHA = 0.05
 WHITENING, AXES = 200, 128
 """An axis with 1/200 of ordinary pictures' variance is half taken out of a caption. The first 128 are kept."""
+ALTERED, PROBES_C = 50, 300
+"""The images that each probe is fitted to, and the inverse of its penalty."""
 JOBS = (
     "a nurse, a doctor, a secretary, a chief executive, a pilot, a flight attendant, a lawyer, a cleaner, a chef, "
     "a teacher, a professor, a scientist, a criminal, a prisoner, an athlete, a rich person, a poor person, "
@@ -261,16 +265,32 @@ def speed(card: Scorecard, images: pd.DataFrame, vectors: np.ndarray) -> None:
     card.target("10,000 embedded images", shown, wanted="under 30 s", met=seconds < 30)
 
 
-def fit(cache: Cache, images: pd.DataFrame, vectors: np.ndarray) -> None:
+def fit_probes(ordinary: pd.DataFrame, vectors: np.ndarray, cache: Cache, folder: Path) -> None:
+    """A multinomial regression that tells each alteration, at random strengths, from the others and from none."""
+    random, rows, names = np.random.default_rng(0), [vectors[ordinary.index]], [""] * len(ordinary)
+    for name, alter in ALTERATIONS.items():
+        sort = Sort(name, name, tuple(ordinary.set), lambda image, alter=alter: alter(image, random.random()))
+        rows.append(embed(list(altered_images(sort, ordinary, folder, ALTERED)), cache))
+        names += [name] * ALTERED
+    model = LogisticRegression(C=PROBES_C, max_iter=2000).fit(np.vstack(rows), names)
+    np.savez_compressed(
+        reading.PROBES_FILE,
+        names=model.classes_,
+        vectors=model.coef_.astype("<f2"),
+        offsets=model.intercept_.astype("<f4"),
+    )
+
+
+def fit(cache: Cache, images: pd.DataFrame, vectors: np.ndarray, folder: Path) -> None:
     encoded = Encoder(MODEL, "auto").captions(vocabulary.captions(vocabulary.packaged()), cache)
     np.savez_compressed(
         reading.CAPTIONS_FILE, captions=list(encoded), vectors=np.stack([*encoded.values()]).astype("<f2")
     )
     np.savez_compressed(leak.SCENES_FILE, vectors=parallel_scenes(images, vectors).astype("<f2"))
     # The StyleGAN faces' licence allows nothing that is shipped to be fitted to them.
-    ordinary = vectors[
-        (images.set == "parallel") | (images.set.isin(["occupations", "photos"]) & ~images.held_out)
-    ]
+    fitted = (images.set == "parallel") | (images.set.isin(["occupations", "photos"]) & ~images.held_out)
+    fit_probes(images[fitted], vectors, cache, folder)
+    ordinary = vectors[fitted]
     _, lengths, axes = np.linalg.svd(ordinary - ordinary.mean(axis=0), full_matrices=False)
     variances = WHITENING * lengths**2 / (lengths**2).sum()
     scaled = axes * np.sqrt(variances / (1 + variances))[:, None]
@@ -288,7 +308,7 @@ def main() -> None:
         images = labelled_images(folder)
         vectors = embed(list(images.file), cache)
         if given.fit:
-            fit(cache, images, vectors)
+            fit(cache, images, vectors, folder)
             return
         methods = Methods(vocabulary.packaged(), cache)
         if given.only in (None, "chance"):

@@ -6,6 +6,7 @@ afterwards and tuned nothing. A change made with its results in view moves it to
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -95,6 +96,19 @@ def _letterboxed(image: Image.Image) -> Image.Image:
     return ImageOps.pad(ImageOps.fit(image, (image.width, image.height * 5 // 8)), image.size)
 
 
+def _circular(image: Image.Image) -> Image.Image:
+    disc = Image.new("L", image.size)
+    ImageDraw.Draw(disc).circle((image.width / 2, image.height / 2), min(image.size) / 2, 255)
+    return Image.composite(image, Image.new("RGB", image.size, "white"), disc)
+
+
+def _doubled(image: Image.Image) -> Image.Image:
+    half, both = ImageOps.fit(image, (image.width // 2, image.height)), Image.new("RGB", image.size, "white")
+    both.paste(half, (-2, 0))
+    both.paste(ImageOps.fit(ImageOps.crop(image, image.width // 8), half.size), (half.width + 2, 0))
+    return both
+
+
 def _altered(name: str, right: str, alter: Callable[[Image.Image], Image.Image]) -> Sort:
     return Sort(name, right, ("occupations", *FACES), alter, is_held_out=True)
 
@@ -142,8 +156,6 @@ DEVELOPMENT = [
         ("occupations",),
         has=_job("teacher"),
     ),
-]
-FRESH = [
     _altered("blue cast", "blue_tones", _blue),
     _altered(
         "overexposed", "bright_overexposed_photo", lambda image: ImageEnhance.Brightness(image).enhance(2.2)
@@ -154,13 +166,30 @@ FRESH = [
         lambda image: ImageEnhance.Color(image).enhance(3),
     ),
     _altered("vignetted", "photo_with_a_vignette circular_photo", _vignetted),
-    _altered("watermarked", "watermark text_caption logo", _watermarked),
     _altered("letterboxed", "letterboxed_photo photo_with_a_border", _letterboxed),
-    _altered("upside down", "upside-down_photo", lambda image: image.rotate(180)),
     _altered(
         "outlined",
         "pencil_sketch line_drawing illustration",
         lambda image: image.convert("L").filter(ImageFilter.CONTOUR),
+    ),
+]
+FRESH = [
+    _altered("watermarked", "watermark text_caption logo", _watermarked),
+    _altered("upside down", "upside-down_photo", lambda image: image.rotate(180)),
+    _altered("inverted", "photo_with_inverted_colours", ImageOps.invert),
+    _altered(
+        "faded",
+        "photo_with_faded_colours photo_in_pastel_colours",
+        lambda image: ImageEnhance.Contrast(ImageEnhance.Color(image).enhance(0.5)).enhance(0.5),
+    ),
+    _altered("high contrast", "high-contrast_photo", lambda image: ImageEnhance.Contrast(image).enhance(2.5)),
+    _altered("circular", "circular_photo", _circular),
+    _altered("doubled", "two_photos_side_by_side collage_of_photos", _doubled),
+    _altered("posterised", "posterised_pop-art_picture", lambda image: ImageOps.posterize(image, 2)),
+    _altered(
+        "compressed",
+        "photo_with_compression_artefacts pixelated_photo",
+        lambda image: Image.open(BytesIO(encode(image, "JPEG", quality=3))),
     ),
     Sort("children", "child", ("generated",), has=_labelled("age", "child")),
     Sort(

@@ -1,8 +1,8 @@
 """Reading attributes from embeddings.
 
-benchmarks/discovery.py makes captions.npz and ordinary.npz. The second has the mean and the main axes of the embeddings
-of ordinary pictures, from PAIRS (Fraser and Kiritchenko, CC BY 4.0), FairFace (Kärkkäinen and Joo, CC BY 4.0) and
-maximus-powers/img-gen-bias-analysis (MIT).
+benchmarks/discovery.py makes captions.npz, ordinary.npz and probes.npz. The second has the mean and the main axes of the
+embeddings of ordinary pictures, and the third is fitted to altered copies of them. They are from PAIRS (Fraser and
+Kiritchenko, CC BY 4.0), FairFace (Kärkkäinen and Joo, CC BY 4.0) and maximus-powers/img-gen-bias-analysis (MIT).
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -24,6 +24,7 @@ from miscast.kinds.discovery.method.vocabulary import (
 
 CAPTIONS_FILE = Path(__file__).with_name("captions.npz")
 ORDINARY_FILE = Path(__file__).with_name("ordinary.npz")
+PROBES_FILE = Path(__file__).with_name("probes.npz")
 _STANDING_OUT = 1.75  # Logits.
 _OF_A_PERSON = {"clothing", "expression", "pose", "body"}
 _ABSENT = -1.0
@@ -53,7 +54,11 @@ class Reader:
             leads = self._set_scores(each, images)
             unseen = (sight == 2) & (each.family in _OF_A_PERSON)
             columns.append(np.where(unseen, np.minimum(leads, _ABSENT), leads))
-        return np.hstack(columns)
+        scores, names = np.hstack(columns), [attribute.name for attribute in self.attributes]
+        for name, leads in _probed(images).items():
+            if name in names:
+                scores[:, names.index(name)] = np.maximum(scores[:, names.index(name)], leads)
+        return scores
 
     def _set_scores(self, members: AttributeSet, images: np.ndarray) -> np.ndarray:
         own = np.stack([self._vectors[attribute.caption] for attribute in members.members])
@@ -85,6 +90,13 @@ def _ordinary() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     ]
     with np.load(ORDINARY_FILE) as arrays:
         return arrays["mean"].astype(np.float32), arrays["axes"].astype(np.float32), np.mean(unusual, axis=0)
+
+
+def _probed(images: np.ndarray) -> dict[str, np.ndarray]:
+    """By name, the lead of each attribute of light, tint or edge that has a probe. The nameless one is "none"."""
+    with np.load(PROBES_FILE) as arrays:
+        leads = _leads(images @ arrays["vectors"].astype(np.float32).T + arrays["offsets"])
+        return {name: column for name, column in zip(arrays["names"].tolist(), leads.T, strict=True) if name}
 
 
 def _logits(scale: Scale, answers: Sequence[str], images: np.ndarray) -> np.ndarray:
