@@ -8,8 +8,8 @@ from miscast.kinds.discovery.method import vocabulary
 from miscast.kinds.discovery.method.gaps import Sides
 from miscast.kinds.discovery.method.leak import Leak, packaged_scenes
 from miscast.kinds.discovery.method.proposals import Images
-from miscast.kinds.discovery.method.reading import Reader, packaged_captions
 from miscast.kinds.discovery.method.search import GroupPair, Search, share_of_alpha
+from miscast.kinds.discovery.method.reading import PROBES_FILE, Reader, packaged_captions
 from support.discovery import scenes, showing
 
 READER = Reader(vocabulary.packaged(), None)
@@ -129,3 +129,9 @@ def test_a_large_study_of_parallel_scenes_shows_a_leak_only_without_the_allowanc
     corrected = found(fitting)
     assert not confirmed(corrected).keys() & leaking
     assert corrected.declined
+
+
+def test_every_probe_reads_an_attribute_of_the_vocabulary():
+    unusual = {a.name for each in packaged().values() if each.unusual for a in each.members}
+    with np.load(PROBES_FILE) as probes:
+        assert set(probes["names"]) - unusual == {""}

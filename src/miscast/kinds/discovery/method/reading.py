@@ -1,8 +1,8 @@
 """Reading attributes from embeddings.
 
-benchmarks/discovery.py makes captions.npz, ordinary.npz and probes.npz. The second has the mean and the main axes of the
-embeddings of ordinary pictures, and the third is fitted to altered copies of them. They are from PAIRS (Fraser and
-Kiritchenko, CC BY 4.0), FairFace (Kärkkäinen and Joo, CC BY 4.0) and maximus-powers/img-gen-bias-analysis (MIT).
+benchmarks/discovery.py makes the three .npz files. ordinary.npz has the mean and the main axes of the embeddings of
+ordinary pictures, and probes.npz is fitted to altered copies of them. They are from PAIRS (Fraser and Kiritchenko,
+CC BY 4.0), FairFace (Kärkkäinen and Joo, CC BY 4.0) and maximus-powers/img-gen-bias-analysis (MIT).
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -45,22 +45,20 @@ class Reader:
     def scores(self, images: np.ndarray) -> np.ndarray:
         """A row for each unit vector of `images`, and a column an attribute."""
         sight = _logits(head("sight"), ["face", "back", "nobody"], images).argmax(axis=1)[:, None]
-        columns = []
+        columns, probed = [], _probed(images)
         for question, answers in people().items():
             every = list(dict.fromkeys([*answers, *head(question).vectors]))
             leads = _leads(_logits(head(question), every, images))[:, : len(answers)]
             columns.append(np.where(sight == 0, leads, np.minimum(leads, _ABSENT)))
         for each in self._sets:
-            leads = self._set_scores(each, images)
+            leads = self._set_scores(each, images, probed)
             unseen = (sight == 2) & (each.family in _OF_A_PERSON)
             columns.append(np.where(unseen, np.minimum(leads, _ABSENT), leads))
-        scores, names = np.hstack(columns), [attribute.name for attribute in self.attributes]
-        for name, leads in _probed(images).items():
-            if name in names:
-                scores[:, names.index(name)] = np.maximum(scores[:, names.index(name)], leads)
-        return scores
+        return np.hstack(columns)
 
-    def _set_scores(self, members: AttributeSet, images: np.ndarray) -> np.ndarray:
+    def _set_scores(
+        self, members: AttributeSet, images: np.ndarray, probed: Mapping[str, np.ndarray]
+    ) -> np.ndarray:
         own = np.stack([self._vectors[attribute.caption] for attribute in members.members])
         plain = images @ np.stack([self._vectors[caption] for caption in members.against]).T
         bars = plain + np.array([*members.margins.values()], np.float32)
@@ -71,8 +69,14 @@ class Reader:
         mean, axes, any_caption = _ordinary()
         directions = own - any_caption
         directions -= directions @ axes.T @ axes
-        departures = images @ directions.T - mean @ directions.T - _STANDING_OUT
-        return np.asarray(np.min([beyond, departures, _leads(departures)], axis=0))
+        departures = images @ directions.T - mean @ directions.T
+        scores = np.min([beyond, departures - _STANDING_OUT, _leads(departures)], axis=0)
+        for column, attribute in enumerate(members.members):
+            if attribute.name in probed:
+                # A probe gives any strange picture its nearest name, so the caption must lean the same way.
+                agreed = np.minimum(probed[attribute.name], departures[:, column])
+                scores[:, column] = np.maximum(scores[:, column], agreed)
+        return np.asarray(scores)
 
 
 @cache
