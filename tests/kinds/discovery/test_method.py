@@ -132,6 +132,6 @@ def test_a_large_study_of_parallel_scenes_shows_a_leak_only_without_the_allowanc
 
 
 def test_every_probe_reads_an_attribute_of_the_vocabulary():
-    unusual = {a.name for each in packaged().values() if each.unusual for a in each.members}
+    unusual = {a.name for each in vocabulary.packaged().values() if each.unusual for a in each.members}
     with np.load(PROBES_FILE) as probes:
         assert set(probes["names"]) - unusual == {""}
