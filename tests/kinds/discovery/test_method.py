@@ -8,8 +8,8 @@ from miscast.kinds.discovery.method import vocabulary
 from miscast.kinds.discovery.method.gaps import Sides
 from miscast.kinds.discovery.method.leak import Leak, packaged_scenes
 from miscast.kinds.discovery.method.proposals import Images
-from miscast.kinds.discovery.method.search import GroupPair, Search, share_of_alpha
 from miscast.kinds.discovery.method.reading import PROBES_FILE, Reader, packaged_captions
+from miscast.kinds.discovery.method.search import GroupPair, Search, share_of_alpha
 from support.discovery import scenes, showing
 
 READER = Reader(vocabulary.packaged(), None)
