@@ -105,7 +105,7 @@ def revisions(gallery: OpenGallery) -> revising.Revisions:
 
 
 @router.post("/revisions")
-def revise(gallery: OpenGallery, change: revising.Change) -> dict[str, object]:
+def revise(gallery: OpenGallery, change: revising.RevisionChange) -> dict[str, object]:
     receipt = revising.apply(gallery, change)
     command = command_line("revise", gallery.folder, *receipt.flags)
     return {"sentences": receipt.sentences, "command": command, "undo": receipt.undo}

@@ -61,7 +61,7 @@ class ImageBrowser:
         self._word_vector = lru_cache(64)(partial(self._words.call, word_vector))
         self._places = lru_cache(1)(self._find_places)
         self._scores = lru_cache(4)(self._score)
-        self._comparison = lru_cache(2)(layouts.Comparison)
+        self._comparison = lru_cache(2)(layouts.SideBySide)
 
     def glance(self) -> list[str]:
         """The first pictures of a large study, to show while it is read. None if it has been read, or is small."""
