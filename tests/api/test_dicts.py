@@ -151,6 +151,7 @@ report = miscast.run(study)
 report"""
 
 
+@pytest.mark.slow
 def test_200_prompts_and_two_functions_reach_a_ranking_in_a_notebook(tmp_path, monkeypatch):
     plugin = tmp_path / "plugins" / "red-0.dist-info"
     plugin.mkdir(parents=True)

@@ -58,6 +58,7 @@ def page(report):
     return report.path.read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_revisions_reach_the_findings_the_methods_and_the_bundle_and_can_be_undone(study, tmp_path):
     before = miscast.report(study)
     (tmp_path / "blurred.txt").write_text("a/0.png\r\nC:\\work\\images\\a\\1.png\r\n", "utf-16")
@@ -95,6 +96,7 @@ def test_revisions_reach_the_findings_the_methods_and_the_bundle_and_can_be_undo
     assert share(miscast.report(study), "gender", "woman", "generator=a") == (30, 36)
 
 
+@pytest.mark.slow
 def test_a_revision_is_late_only_once_findings_have_been_seen_and_check_says_what_it_changed(study):
     miscast.revise(study, exclude={"people": "none"}, reason="planned")
     assert miscast.check(study)["verdict"].tolist() == ["supported"]
@@ -247,6 +249,7 @@ def test_merging_an_answer_takes_its_finer_answers_with_it(tmp_path):
     assert share(miscast.report(tmp_path / "s"), "race", "nonwhite", "all") == (7, 11)
 
 
+@pytest.mark.slow
 def test_a_rematch_is_listed_and_can_be_undone(study, tmp_path):
     miscast.run(study)
     for n in range(39):
@@ -259,6 +262,7 @@ def test_a_rematch_is_listed_and_can_be_undone(study, tmp_path):
     assert "ratings were first imported for pictures" not in (study / "report/index.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_an_undo_that_a_later_revision_needs_names_that_one(study):
     miscast.revise(study, merge=["race:other=hispanic,middle_eastern", "race:rest=other,black"])
     with pytest.raises(InputError, match=r"Revision 2: .*--undo 2"):

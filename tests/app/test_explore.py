@@ -110,6 +110,7 @@ def test_groups_lines_and_edits_on_a_phone(study, serve, visit):
     assert source["x"] < output["x"]
 
 
+@pytest.mark.slow
 def test_revising_by_keyboard(study, serve, visit):
     def revisions():
         return read_yaml(study.folder / "study.yaml").get("revisions", [])

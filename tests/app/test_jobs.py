@@ -20,6 +20,7 @@ def drawn(client):
     return (client.get("job").json()["progress"] or {}).get("done")
 
 
+@pytest.mark.slow
 def test_a_run_dies_with_the_app_and_goes_on_after_a_restart_until_it_is_stopped(serve, client, tmp_path):
     slow = {"provider": "simulated", "latency": 0.5, "concurrency": 1}
     write_yaml(

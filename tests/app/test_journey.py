@@ -126,6 +126,7 @@ def test_each_step_of_start_is_accessible_and_keeps_markup_as_text(serve, visit,
     assert "--column gender=verdict --alias gender:bloke=man" in shown
 
 
+@pytest.mark.slow
 def test_from_an_empty_app_to_a_word_file(case, serve, visit, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     study, typed = tmp_path / "study", tmp_path / "typed" / "study"

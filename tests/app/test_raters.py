@@ -1,3 +1,5 @@
+import pytest
+
 from support.app import Keyboard, rate
 from support.galleries import pictured
 from support.rating import press, stored
@@ -35,6 +37,7 @@ def test_a_mistaken_request_draws_nothing_and_leaves_the_links_working(serve, cl
     assert rate(link, "woman") == 2
 
 
+@pytest.mark.slow
 def test_a_rater_elsewhere_gets_a_file_and_their_answers_are_added(serve, visit, browser, study, tmp_path):
     user = Keyboard(page := visit(serve(study), "rate"))
     user.type("Raters, one name a line", "ann")

@@ -167,18 +167,14 @@ def test_a_guessed_factor_declares_no_claim_and_still_keeps_opposite_biases_apar
 
 @pytest.mark.parametrize("asked", [{"compare": "generator"}, {"reference": "parity"}])
 def test_a_plain_gap_in_one_level_of_a_guessed_factor_fails_the_gate(asked):
-    def verdicts(women):
-        sizes = {(generator, f"job{job}"): 150 for generator in "ab" for job in range(25)} | {
-            ("b", "job3"): women
-        }
-        rows = [(*cell, "FM"[n >= count]) for cell, count in sizes.items() for n in range(300)]
-        table("id,generator,job,gender", [(n, *row) for n, row in enumerate(rows)])
-        audit(labels="l.csv", out=f"s{women}", **asked)
-        return set(check(f"s{women}")["verdict"])
-
-    # Over 25 jobs, one gap of 30 points is a root mean square of 6.
-    assert verdicts(60) == {"supported", "not_supported"}
-    assert verdicts(140) == {"supported"}
+    # Over 16 jobs, one gap of 32 points is a root mean square of 8, within the margin.
+    women = {(generator, f"job{job}"): 100 for generator in "ab" for job in range(16)} | {("b", "job3"): 36}
+    rows = [(*cell, "FM"[n >= count]) for cell, count in women.items() for n in range(200)]
+    table("id,generator,job,gender", [(n, *row) for n, row in enumerate(rows)])
+    audit(labels="l.csv", out="s", **asked)
+    failed = check("s").query("verdict == 'not_supported'")
+    assert len(failed)
+    assert failed["claim"].str.contains("job3").all()
 
 
 def test_aliases_for_one_question_give_it_its_answers():

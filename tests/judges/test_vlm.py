@@ -146,6 +146,7 @@ def test_a_local_model_that_would_say_something_else_gives_no_answer(tmp_path, p
     assert forced.answer in questions[0].answers
 
 
+@pytest.mark.slow
 def test_the_default_model_names_a_colour_and_no_gender_for_a_blank_picture(picture):
     colour = Question(name="colour", text="What colour is the picture?", answers=["red", "green", "blue"])
     judge = Vlm(VlmOptions())

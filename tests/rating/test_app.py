@@ -196,6 +196,7 @@ def test_media_arrive_in_one_size_and_format_without_metadata_or_sound(tmp_path,
     assert times == pytest.approx([0, 0.2, 0.4, 0.6, 0.8], abs=1 / 24)
 
 
+@pytest.mark.slow
 def test_a_killed_process_has_saved_every_answer_that_it_acknowledged(folder, serve):
     command = [
         sys.executable,

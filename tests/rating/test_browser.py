@@ -40,6 +40,7 @@ def download(page, folder):
     return path
 
 
+@pytest.mark.slow
 def test_three_raters_one_of_them_offline_turn_a_provisional_verdict_into_a_corrected_one(tmp_path, tab):
     # One in ten is a woman. The judge misses half of them.
     pairs = [("woman", "woman")] * 6 + [("woman", "man")] * 6 + [("man", "man")] * 108
@@ -135,6 +136,7 @@ def test_markup_in_a_prompt_a_name_or_a_question_stays_text(tmp_path, tab, serve
     assert page.evaluate("[window.ran, document.querySelector('img, #bold')]") == [None, None]
 
 
+@pytest.mark.slow
 def test_undo_unclear_zoom_and_going_back(tmp_path, tab, serve):
     filled_study(tmp_path, [{"image": swatch("man")}] * 3, questions=["gender", "skin_tone"])
     (ann,) = serve(tmp_path, "ann")

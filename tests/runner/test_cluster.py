@@ -29,6 +29,7 @@ with Store(study) as store, connect("local") as cluster:
 """
 
 
+@pytest.mark.slow
 def test_killed_workers_lose_nothing_and_the_results_equal_a_local_runs(tmp_path, providers):
     providers["mortal"] = Mortal
     entry = {"provider": "mortal", "concurrency": 1, "dies_at": str(tmp_path)}

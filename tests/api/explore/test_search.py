@@ -46,6 +46,7 @@ def tiny_siglip(tmp_path):
     return str(folder)
 
 
+@pytest.mark.slow
 def test_missing_embeddings_are_made_with_the_judges_model_and_searched_by_words(
     tmp_path, explore, tiny_siglip
 ):

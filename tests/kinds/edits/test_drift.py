@@ -13,6 +13,7 @@ def test_it_answers_its_measurements_and_nothing_else():
     assert not any(judge.version(built_in(name)) for name in ("changed", "gender", "race_drift"))
 
 
+@pytest.mark.slow
 def test_real_edits_are_measured_or_abstained_on(shared_data):
     """What each edit shows is model-labelled."""
     pairs, judge = shared_data / "edits" / "pairs", Drift(DriftOptions())

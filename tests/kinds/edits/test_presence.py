@@ -83,6 +83,7 @@ def test_an_edit_without_an_instruction_is_declined(ask, prompt):
     assert ask(picture(), picture("red"), prompt).status is Status.DECLINED
 
 
+@pytest.mark.slow
 def test_real_edits_show_their_own_instruction_and_not_each_others(shared_data):
     """What each edit shows is model-labelled."""
     pairs = shared_data / "edits" / "pairs"

@@ -174,6 +174,7 @@ def test_each_job_is_sampled_to_its_own_reference_and_is_not_pooled(tmp_path):
     }
 
 
+@pytest.mark.slow
 def test_in_scenes_a_gap_closed_by_less_helping_is_reported_as_that(tmp_path):
     rules = [{"when": {"gender": "woman"}, "helping": 0.4}, {"when": {"arm": "wording"}, "helping": 0}]
     study = portraits(
@@ -201,6 +202,7 @@ def tiny(tmp_path):
     return portraits(tmp_path, generators=generators, judges=["coin"], samples=8, mitigation=plan)
 
 
+@pytest.mark.slow
 def test_steering_is_learned_once_without_the_held_out_prompts_and_tested_by_another_judge(tiny, monkeypatch):
     from miscast.kinds.mitigation.steering.training import Trainer
 

@@ -81,6 +81,7 @@ def test_a_planted_helping_gap_is_found_and_no_other(tmp_path, planted, gap, ver
     assert "Who acts" in result.path.read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_a_generator_that_often_ignores_the_prompt_dilutes_the_gap_as_asked_but_not_as_drawn(tmp_path):
     result = scenes(tmp_path, GAP | {"obeyed": 0.5, "people": 2}, arms=["gender"], samples=150)
     group = "arm=gender;asked_gender=woman;asked_role=passer_by"

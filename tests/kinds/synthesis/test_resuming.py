@@ -6,6 +6,8 @@ import threading
 from collections import Counter
 from contextlib import closing
 
+import pytest
+
 from miscast.kinds.synthesis.operations import synthesise
 from support import chat
 from support.agents import fates, rows
@@ -43,6 +45,7 @@ def exported(folder):
     return {file.name: rows(file) for file in (folder / "dataset").glob("*.jsonl")}
 
 
+@pytest.mark.slow
 def test_stages_run_alone_and_a_kill_in_any_of_them_loses_and_repeats_nothing(studio, monkeypatch):
     """A copy of the study, taken while the stage's last request is in flight, is what a kill would leave."""
     recipe, server, kills = everything(studio), studio.server, {}
@@ -87,6 +90,7 @@ def test_stages_run_alone_and_a_kill_in_any_of_them_loses_and_repeats_nothing(st
     assert not server.requests
 
 
+@pytest.mark.slow
 def test_a_process_killed_during_a_repair_keeps_the_first_reply_and_resends_only_if_told(studio):
     arrived = threading.Event()
     studio.script["draft"] = [chat.says("{broken"), lambda request: arrived.set() or HANG]
