@@ -2,6 +2,7 @@
 
 import gc
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
@@ -27,6 +28,8 @@ SMALL_STUDY = 5_000
 """Up to this many requests, a study is read again whenever it has changed. A larger one waits to be asked."""
 MOST_SELECTED = 5_000
 _GLANCE = 48
+_READER = ThreadPoolExecutor(1)
+"""Does all large reads. The allocator keeps freed memory by thread, so on several it would add up."""
 
 
 @dataclass(frozen=True)
@@ -121,7 +124,7 @@ class ImageBrowser:
                 self._forget()  # First, so that two indexes are not held at once.
                 _give_back_memory()
             if self._snapshot is None:
-                self._snapshot = StudyReading(self.folder)
+                self._snapshot = _READER.submit(StudyReading, self.folder).result()
                 _give_back_memory()  # What it was made from is many times its size.
             return self._snapshot
 
@@ -146,7 +149,8 @@ class ImageBrowser:
             if self._embeddings is None or self._embeddings.model != snapshot.model:
                 self._embeddings = Embeddings(snapshot.model)
             cache = (self._snapshot or self.snapshot()).store.cache  # `snapshot` may have been closed by now.
-            return self._embeddings, self._embeddings.places(snapshot.index.requests["picture"], cache)
+            places = _READER.submit(self._embeddings.places, snapshot.index.requests["picture"], cache)
+            return self._embeddings, places.result()
 
     def _score(self, snapshot: StudyReading, words: str, like: str) -> NDArray[np.float32]:
         embeddings, places = self._places(snapshot)
