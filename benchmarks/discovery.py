@@ -2,7 +2,7 @@
 
     python benchmarks/discovery.py [--cache DIR] [--only chance|development|fresh|leak|speed] [--fit]
 
-`--fit` writes the four packaged .npz files again. Without a cache, 3,000 images are encoded first.
+`--fit` writes the four packaged .npz files again. Without a cache, 4,000 images are encoded first.
 """
 
 import argparse

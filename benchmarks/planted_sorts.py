@@ -1,7 +1,7 @@
 """Differences to plant between two sides of real images, and the names that count as right for each.
 
 `DEVELOPMENT` was run while the method and its vocabulary were being made. `FRESH`, names included, was written
-afterwards and tuned nothing. A change made with its results in view moves it to `DEVELOPMENT`.
+afterwards, and nothing is fitted to it. A change that is made to find one of its sorts moves that to `DEVELOPMENT`.
 """
 
 from collections.abc import Callable
