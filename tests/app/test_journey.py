@@ -66,9 +66,10 @@ def describe_the_audit(user, case, *, check=False):
     user.see("Who does an image generator draw?", check=check)
     user.press("I have images", "link")
     user.press("Choose a folder…")
-    page.locator(".entries li").first.wait_for()
+    listed = page.locator(".entries li").first.element_handle()
     user.type("Folder", str(case.folder.parent))
     page.keyboard.press("Enter")
+    listed.wait_for_element_state("hidden")  # The first listing may have a button of the same name.
     user.press(case.folder.name)
     page.wait_for_function(
         "path => document.querySelector('dialog input').value === path", arg=str(case.folder)

@@ -63,7 +63,7 @@ class Keyboard:
 
     def reach(self, role, name):
         scope = self.page.locator("dialog[open]") if self.page.locator("dialog[open]").count() else self.page
-        control = scope.get_by_role(role, name=name).first.element_handle()
+        control = scope.get_by_role(role, name=name).first
         for _ in range(80):
             if not (key := control.evaluate(_KEY_TOWARDS)):
                 return control
