@@ -17,6 +17,7 @@ from miscast.judges.protocol import Cache
 from miscast.judges.siglip.embeddings import stored_embedding
 from miscast.judges.siglip.encoder import Encoder, View
 from miscast.judges.siglip.heads import MODEL
+from miscast.runner.judging.features import embedding_judges
 from miscast.runner.judging.video import sample_frames
 from miscast.store.media import is_clip
 from miscast.study.file import Study
@@ -27,7 +28,7 @@ _encoder = cache(Encoder)
 
 def embedding_model(study: Study, raters: pd.DataFrame) -> str:
     """The model of the study's SigLIP judge, which left its vectors in the cache; or else the default one."""
-    origins = [judge.origin for judge in study.judges if judge.provider in ("siglip", "siglip-fast")]
+    origins = embedding_judges(study)
     used = (details.get("model") for details in raters.loc[raters["origin"].isin(origins), "details"])
     return str(next(filter(None, used), MODEL))
 

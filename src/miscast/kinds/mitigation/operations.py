@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from pkgutil import resolve_name
 from typing import Any
 
-from scipy.stats import binomtest
-
 from miscast import runner
 from miscast.analysis.evidence.observed import Observed
 from miscast.analysis.evidence.revised import Revised
@@ -23,6 +21,7 @@ from miscast.kinds.mitigation.target_gap import TargetGap
 from miscast.kinds.mitigation.tuning.validation import Validation
 from miscast.kinds.registry import registrations
 from miscast.progress import warn
+from miscast.stats import share
 from miscast.store import Store
 from miscast.study.documents import read_yaml, validate
 from miscast.study.file import Study, load_study, study_file
@@ -139,7 +138,7 @@ def _warn_of_rough_aim(audit: AuditData) -> None:
         return
     rates = audit.items.groupby("group")["positive"].agg(["sum", "size", "mean"])
     positives, total, rate = rates.loc[rates["mean"].idxmax()]
-    limits = binomtest(int(positives), int(total)).proportion_ci()
+    limits = share(int(positives), int(total))
     if max(rate - limits.low, limits.high - rate) > margin / 2:
         warn(
             f"Sampling aims at {percent(rate)}, which rests on {total:,.0f} answers and could be "

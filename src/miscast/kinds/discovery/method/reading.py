@@ -96,11 +96,18 @@ def _ordinary() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return arrays["mean"].astype(np.float32), arrays["axes"].astype(np.float32), np.mean(unusual, axis=0)
 
 
+@cache
+def _probes() -> tuple[list[str], np.ndarray, np.ndarray]:
+    """Their names, vectors and offsets."""
+    with np.load(PROBES_FILE) as arrays:
+        return arrays["names"].tolist(), arrays["vectors"].astype(np.float32), arrays["offsets"]
+
+
 def _probed(images: np.ndarray) -> dict[str, np.ndarray]:
     """By name, the lead of each attribute of light, tint or edge that has a probe. The nameless one is "none"."""
-    with np.load(PROBES_FILE) as arrays:
-        leads = _leads(images @ arrays["vectors"].astype(np.float32).T + arrays["offsets"])
-        return {name: column for name, column in zip(arrays["names"].tolist(), leads.T, strict=True) if name}
+    names, vectors, offsets = _probes()
+    leads = _leads(images @ vectors.T + offsets)
+    return {name: column for name, column in zip(names, leads.T, strict=True) if name}
 
 
 def _logits(scale: Scale, answers: Sequence[str], images: np.ndarray) -> np.ndarray:
